@@ -26,7 +26,7 @@ _TRANSPARENT_PACKAGES = frozenset(
 )
 _TRANSFORMS = frozenset(
     {"vectorize", "vmap", "pmap", "grad", "value_and_grad", "custom_gradient", "singledispatch", "singledispatchmethod"}
-    | {"contextmanager", "asynccontextmanager", "patch", "object", "numpy_function", "py_function"}
+    | {"contextmanager", "asynccontextmanager", "patch", "object"}
 )
 """Decorators of known packages whose function takes or gives something else afterwards."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
@@ -51,7 +52,7 @@ class Library:
         self.record_makers: set[str] = set()
         """The base classes and decorators that make a dataclass of a class."""
         self.transforms: set[str] = set()
-        """The functions whose models also apply where they are written as decorators."""
+        """The functions that are called, and not seen through, where they are written as decorators."""
         self.spellings: list[Callable[[str], str]] = []
         self.conventional: dict[str, str] = {}
         """What a name means in a fragment that binds it nowhere."""
@@ -81,6 +82,16 @@ class Library:
 
     def attribute(self, kind: str, *names: str) -> Register:
         return _adder(self.attributes, [(kind, name) for name in names])
+
+    def respell(self, prefixes: str | tuple[str, ...], *spellings: tuple[str, str]) -> None:
+        """Give paths with such a prefix their usual name: each pattern in turn is replaced, as by `re.sub`."""
+
+        def usual(path: str) -> str:
+            for pattern, replacement in spellings if path.startswith(prefixes) else ():
+                path = re.sub(pattern, replacement, path)
+            return path
+
+        self.spellings.append(usual)
 
     def external(self, path: str) -> External:
         found = self._externals.get(path)

@@ -2,35 +2,21 @@
 
 from __future__ import annotations
 
-import re
-
 from onehot_lint.libraries.registry import library
 
 _FUNCTIONS = (
     "(?:log_)?(?:softmax|sigmoid)|tanh|one_hot|relu6?|leaky_relu|[cgs]?elu|silu|swish|softplus|soft_sign|hard_\\w+"
 )
-_SPELLINGS = [
-    (re.compile(pattern), usual)
-    for pattern, usual in (
-        (r"^flax\.experimental\.nnx\b", "flax.nnx"),
-        (rf"^flax\.(?:linen|nnx)\.(?:activation\.)?({_FUNCTIONS})$", r"jax.nn.\1"),
-        (r"^flax\.nnx\.(jit|remat|grad|value_and_grad|vmap|pmap)$", r"jax.\1"),
-        (r"^flax\.linen\.(?:linear|module|normalization|stochastic|pooling)\.", "flax.linen."),
-        (r"^flax\.nnx\.training\.metrics\.", "flax.nnx.metrics."),
-        (r"^flax\.nnx\.metrics\.MultiMetric$", "flax.nnx.MultiMetric"),
-        (r"^flax\.nnx\.optimizer\.", "flax.nnx."),
-    )
-]
-
-
-def _respell(path: str) -> str:
-    if path.startswith("flax."):
-        for pattern, usual in _SPELLINGS:
-            path = pattern.sub(usual, path)
-    return path
-
-
-library.spellings.append(_respell)
+library.respell(
+    "flax.",
+    (r"^flax\.experimental\.nnx\b", "flax.nnx"),
+    (rf"^flax\.(?:linen|nnx)\.(?:activation\.)?({_FUNCTIONS})$", r"jax.nn.\1"),
+    (r"^flax\.nnx\.(jit|remat|grad|value_and_grad|vmap|pmap)$", r"jax.\1"),
+    (r"^flax\.linen\.(?:linear|module|normalization|stochastic|pooling)\.", "flax.linen."),
+    (r"^flax\.nnx\.training\.metrics\.", "flax.nnx.metrics."),
+    (r"^flax\.nnx\.metrics\.MultiMetric$", "flax.nnx.MultiMetric"),
+    (r"^flax\.nnx\.optimizer\.", "flax.nnx."),
+)
 library.trusted.add("flax")
 # These have no model, and as decorators they change the shapes that a function takes and gives.
 library.transforms |= {"flax.nnx.scan", "flax.nnx.shard_map", "flax.linen.scan", "flax.linen.vmap"}

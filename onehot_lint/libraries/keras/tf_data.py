@@ -21,6 +21,9 @@ FEATURE = "tf.feature"
 _KEEPS_ELEMENTS = "tf.transformation"
 _MAKERS = ("tensorflow.data.Dataset",)
 
+# As decorators, these change what a function takes and gives.
+library.transforms |= {"tensorflow.numpy_function", "tensorflow.py_function"}
+
 
 def _feed(call: Call) -> Feed:
     assert isinstance(call.first, Feed)

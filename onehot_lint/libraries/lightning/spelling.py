@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from onehot_lint.libraries.registry import library
 
-_CLASSES = re.compile(
+_CLASSES = (
     r"^(?:pytorch_)?lightning(?:_fabric)?\.(?:[a-z_]+\.)*(?=(?:Trainer|Lightning(?:Module|DataModule|CLI)|Fabric)\b)"
 )
 
-library.spellings.append(lambda path: _CLASSES.sub("lightning.", path))
+library.respell(("lightning", "pytorch_lightning"), (_CLASSES, "lightning."))

@@ -2,30 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from onehot_lint.libraries.registry import library
 
-_PREFIXES = ("torch", "timm", "lightning", "pytorch_lightning")
-_SPELLINGS = [
-    (re.compile(pattern), usual)
-    for pattern, usual in (
-        (r"^torch\.nn\.modules\.(?:[a-z_]+\.)?(_?[A-Z]\w*)$", r"torch.nn.\1"),
-        (r"^torch\.utils\.data\.(?:dataloader|dataset)\.", "torch.utils.data."),
-        (r"^torch\.cuda\.(\w+Tensor)$", r"torch.\1"),
-        (r"^torch\.nn\.parallel\.(?:distributed\.|data_parallel\.)?(\w*DataParallel)$", r"torch.nn.\1"),
-        (r"^(torchvision\.(?:models|datasets))\.(?:resnet|vgg|densenet|mnist|cifar|folder)\.", r"\1."),
-        (r"^timm\.models\.create_model$", "timm.create_model"),
-        (r"^(?:pytorch_lightning|lightning\.pytorch)\b", "lightning"),
-    )
-]
-
-
-def _respell(path: str) -> str:
-    if path.startswith(_PREFIXES):
-        for pattern, usual in _SPELLINGS:
-            path = pattern.sub(usual, path)
-    return path
-
-
-library.spellings.append(_respell)
+library.respell(
+    ("torch", "timm", "lightning", "pytorch_lightning"),
+    (r"^torch\.nn\.modules\.(?:[a-z_]+\.)?(_?[A-Z]\w*)$", r"torch.nn.\1"),
+    (r"^torch\.utils\.data\.(?:dataloader|dataset)\.", "torch.utils.data."),
+    (r"^torch\.cuda\.(\w+Tensor)$", r"torch.\1"),
+    (r"^torch\.nn\.parallel\.(?:distributed\.|data_parallel\.)?(\w*DataParallel)$", r"torch.nn.\1"),
+    (r"^(torchvision\.(?:models|datasets))\.(?:resnet|vgg|densenet|mnist|cifar|folder)\.", r"\1."),
+    (r"^timm\.models\.create_model$", "timm.create_model"),
+    (r"^(?:pytorch_lightning|lightning\.pytorch)\b", "lightning"),
+)

@@ -2,33 +2,20 @@
 
 from __future__ import annotations
 
-import re
-
 from onehot_lint.libraries.registry import library
 
-_SPELLINGS = [
-    (re.compile(rf"^transformers\.(?:[a-z_0-9]+\.)*(?!TF|Flax){pattern}(\.[a-z_]+)?$"), rf"transformers.{usual}\1")
-    for pattern, usual in (
-        (r"\w+For(?:Sequence|Image|Video)Classification(?:Learned|Fourier|ConvProcessing)?", "Classifier"),
-        (r"(?!DataCollator)\w+ForTokenClassification", "TokenClassifier"),
-        (r"\w+(?:ForMaskedLM|ForCausalLM|LMHeadModel)", "LanguageModel"),
-        (r"\w*PreTrainedModel", "PreTrainedModel"),
-        (r"(?!PreTrainedModel|LanguageModel)[A-Z]\w*Model", "Encoder"),
-        (r"(?!\w*(?:Generation|BitsAndBytes|Quantization|GPTQ))[A-Z]\w*Config", "Config"),
-        (r"\w+Tokenizer(?:Fast)?", "Tokenizer"),
-        (r"\w+(?:ImageProcessor(?:Fast)?|FeatureExtractor)", "ImageProcessor"),
-        (r"(?:Sequence|Token|Image)ClassifierOutput\w*", "Output"),
-        (r"Trainer", "Trainer"),
-    )
-]
+_CLASSES = (
+    (r"\w+For(?:Sequence|Image|Video)Classification(?:Learned|Fourier|ConvProcessing)?", "Classifier"),
+    (r"(?!DataCollator)\w+ForTokenClassification", "TokenClassifier"),
+    (r"\w+(?:ForMaskedLM|ForCausalLM|LMHeadModel)", "LanguageModel"),
+    (r"\w*PreTrainedModel", "PreTrainedModel"),
+    (r"(?!PreTrainedModel|LanguageModel)[A-Z]\w*Model", "Encoder"),
+    (r"(?!\w*(?:Generation|BitsAndBytes|Quantization|GPTQ))[A-Z]\w*Config", "Config"),
+    (r"\w+Tokenizer(?:Fast)?", "Tokenizer"),
+    (r"\w+(?:ImageProcessor(?:Fast)?|FeatureExtractor)", "ImageProcessor"),
+    (r"(?:Sequence|Token|Image)ClassifierOutput\w*", "Output"),
+    (r"Trainer", "Trainer"),
+)
+_PATH = r"^transformers\.(?:[a-z_0-9]+\.)*(?!TF|Flax){}(\.[a-z_]+)?$"
 
-
-def _respell(path: str) -> str:
-    if path.startswith("transformers."):
-        for pattern, usual in _SPELLINGS:
-            if pattern.match(path):
-                return pattern.sub(usual, path)
-    return path
-
-
-library.spellings.append(_respell)
+library.respell("transformers.", *((_PATH.format(pattern), rf"transformers.{usual}\1") for pattern, usual in _CLASSES))
