@@ -33,6 +33,8 @@ WORD_IDS = "word ids, numbered from 1"
 """The note of a step that makes them. Its parent is the tokenizer."""
 EVERY_STEP = "an output for every step"
 """The note of a step of a recurrent layer. Its site is the option that asks for them."""
+ONE_ROW = "the value of one row"
+"""The note of a step whose site is written for a single sample, though the value stands for all of them."""
 FEW_ROWS = 20
 """A slice with fewer rows than this may well lack a class."""
 

@@ -130,6 +130,10 @@ class Dialect:
     broadcasts: bool = False
     blanks_outliers: bool = False
     """In its arrays, an index that has no column is encoded as a row of zeros."""
+    wraps_negatives: bool = False
+    """In its arrays, a negative index is encoded as counted from the last column."""
+    lacks_sigmoid: bool = False
+    """Its spelling of the sigmoid is a formula."""
     index_types: tuple[str, ...] = ()
     """The types that its encoder takes, if it does not take all."""
     packages: tuple[str, ...] = ()

@@ -82,6 +82,10 @@ class IndexEncoded(Encoded):
     def blanks_outliers(self) -> bool:
         return dialects.of_backend(self.result.backend).blanks_outliers
 
+    @property
+    def wraps_negatives(self) -> bool:
+        return self.traits.is_lookup or dialects.of_backend(self.result.backend).wraps_negatives
+
 
 @dataclass(eq=False, repr=False)
 class CategoryEncoded(Encoded):

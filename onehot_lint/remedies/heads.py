@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from onehot_lint.facts import counts, forms, readings, uses
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import Array, Form, Labels, Scores, source_of
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.shapes import Shape, difference
 from onehot_lint.facts.verbs import ANY_VERB, CUTS, Verb
@@ -18,7 +18,7 @@ from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.naming import is_same
 from onehot_lint.values.scalars import Const, integer, is_none
 from onehot_lint.values.softness import computed_from
-from onehot_lint.values.trail import Site, Use
+from onehot_lint.values.trail import Basis, Site, Use
 
 
 def needed_width(splits: Sequence[LossApplied]) -> Value:
@@ -33,7 +33,9 @@ def _width_for(labels: Labels) -> Value:
     if not labels.is_ids and (integer(labels.width) or not has_known_top):
         return need(labels.width)
     need(labels.low in (0, None) and not forms.has_void(labels))
-    if labels.classes is not None and counts.covers(labels.classes, [labels]):
+    # The count of a data set that an option chose holds for that option alone.
+    is_chosen = source_of(labels).basis is Basis.SOFT and isinstance(labels.classes, Const) and not labels.classes.soft
+    if labels.classes is not None and counts.covers(labels.classes, [labels]) and not is_chosen:
         return labels.classes
     return computed_from(Const(need(labels.high) + 1), labels)
 

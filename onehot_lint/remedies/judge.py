@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from onehot_lint.facts.arrays import Form, source_of
+from onehot_lint.facts.arrays import Form, Labels, source_of
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.events import (
     CategoryEncoded,
@@ -52,7 +52,8 @@ def judged(
     need(not any(event.context.expected for event in events) or harm.severity != "error")
     need(all(_faults(program, after).keys() <= _faults(program, use).keys() for use, after in plan.after.items()))
     need(not any(_is_reformed(*pair) and _has_other_form_by_option(program, pair[0]) for pair in plan.after.items()))
-    need(not any(_leaves_a_like_split(plan, *pair) for pair in plan.after.items()))
+    need(not any(_may_give_rows_for_ids(*pair) for pair in plan.after.items()))
+    _weigh_other_splits(plan)
     need(all(_is_written_out(program, intent.site) for intent in plan.intents.values()))
     disturbed = [each for each in plan.disturbed if each.reader.site.place not in plan.followed]
     need(not any(each.is_broken for each in disturbed))
@@ -98,14 +99,40 @@ def _is_reformed(use: LossApplied, after: LossApplied) -> bool:
     return (use.row.target, use.truth.form, use.truth.low) != (after.row.target, after.truth.form, after.truth.low)
 
 
-def _leaves_a_like_split(plan: Plan, use: LossApplied, after: LossApplied) -> bool:
-    """A split of unknown form, with the rank and the type that these labels have now, would go on failing."""
-    rank = use.truth.rank
-    if use.truth.form is after.truth.form or rank is None or rank == after.truth.rank:
-        return False
-    others = (each for each in plan.program.sharing_head(use.scores) if each not in plan.after and each.row is use.row)
-    unseen = (each.truth for each in others if each.truth.form is None)
-    return any(labels.rank == rank and labels.floating in (None, use.truth.floating) for labels in unseen)
+def _may_give_rows_for_ids(use: LossApplied, after: LossApplied) -> bool:
+    """Labels of unknown form that have as many axes as the scores cannot be taken for class indices."""
+    labels = after.truth
+    is_told_so = after.row.target == "index" and (after.row, after.metrics) != (use.row, use.metrics)
+    return is_told_so and labels.form is None and labels.rank == after.scores.rank == 2 and not labels.shape.is_column
+
+
+def _traits(labels: Labels) -> tuple[Hashable, ...]:
+    """What an edit of a target alters. None where it is not known."""
+    return labels.form, labels.rank, labels.dtype
+
+
+def _weigh_other_splits(plan: Plan) -> None:
+    """A split that keeps its labels, while those of another are rewritten, must be shown not to have the same fault."""
+    for use, after in plan.after.items():
+        for other in (*plan.program.sharing_head(use.scores), *plan.program.splits(use)):
+            if _is_split_beside(other, use) and plan.state(other).labels is other.labels:
+                _weigh_split(plan, use.truth, after.truth, other.truth)
+
+
+def _is_split_beside(other: LossApplied, use: LossApplied) -> bool:
+    """It meets the same loss, with the very same model or with labels from the same source."""
+    heads = {each.scores.head and each.scores.head.site for each in (other, use)}
+    is_related = len(heads) == 1 or source_of(other.truth) is source_of(use.truth)
+    return is_related and other.row is use.row and other.role != "compile"
+
+
+def _weigh_split(plan: Plan, faulty: Labels, mended: Labels, other: Labels) -> None:
+    every = zip(_traits(faulty), _traits(mended), _traits(other), strict=True)
+    altered = [(old, its) for old, new, its in every if old not in (None, new)]
+    if any(its is None for _, its in altered) and all(its in (None, old) for old, its in altered):
+        # With the very rank that the faulty labels have, it would go on failing.
+        need(faulty.rank in (None, mended.rank) or other.rank is None or other.floating not in (None, faulty.floating))
+        plan.assume("the other splits need no such change")
 
 
 def _has_other_form_by_option(program: Program, use: LossApplied) -> bool:
@@ -118,7 +145,8 @@ def _has_other_form_by_option(program: Program, use: LossApplied) -> bool:
         *program.all(Decoded),
     ]
     chosen = (each for each in changes if each.context.aside or (each.context.soft and not use.context.soft))
-    return any(each.site.tick < use.site.tick and source_of(each.given) is source_of(use.truth) for each in chosen)
+    source = source_of(use.truth)
+    return any(each.site.tick < use.site.tick and source in each.given.trail.ancestry() for each in chosen)
 
 
 def _state_guesses(plan: Plan, events: Sequence[Event]) -> None:

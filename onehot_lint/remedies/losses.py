@@ -21,6 +21,7 @@ from onehot_lint.remedies.tasks import decode_for_metric, set_task
 from onehot_lint.source import structure, syntax
 from onehot_lint.values.base import Arg, replace
 from onehot_lint.values.scalars import text
+from onehot_lint.values.trail import Basis
 
 _KEEP_THE_SHORTCUT = frozenset({"name", "reduction", "label_smoothing"})
 
@@ -44,6 +45,16 @@ def swap_loss(
         if (row, scale) != (loss.row, loss.takes):
             _revise_sharers(plan, use, replace(loss, row=row, takes=scale))
     return words
+
+
+@change
+def take_logits(plan: Plan, faulty: Sequence[LossApplied]) -> str:
+    """Where an option picks the loss, the others would go on taking probabilities, unless one has the flag already."""
+    loss, option = need(faulty[0].loss), faulty[0].row.logits_option
+    if option and loss.trail.basis is Basis.SOFT and not any(arg.value.soft for arg in loss.options.values()):
+        calls = (runs[0].node for runs in plan.program.execution.evaluations.values())
+        need(plan.program.execution.assumed or any(structure.passes_keyword(call, option) for call in calls))
+    return plan.make(swap_loss(faulty, takes="logits"))
 
 
 @change

@@ -13,7 +13,7 @@ from onehot_lint.facts.events import CategoryEncoded, Decoded, EstimatorUsed, In
 from onehot_lint.facts.feeds import TF_DATASET
 from onehot_lint.facts.forms import SIGNS
 from onehot_lint.facts.program import made_by
-from onehot_lint.facts.shapes import Dim
+from onehot_lint.facts.shapes import Dim, difference
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
 from onehot_lint.fixes.intents import Wrap, need
@@ -52,7 +52,9 @@ def shift_at_encoders(plan: Plan, splits: Sequence[IndexEncoded], losses: Sequen
 @change
 def shift_at_losses(plan: Plan, first: LossApplied) -> str:
     program = plan.program
-    every = [use for use in program.sharing_head(first.scores) if use.role != "compile"] or program.splits(first)
+    # A helper may also build models of other widths, for other labels.
+    alike = (use for use in program.sharing_head(first.scores) if not difference(use.scores.width, first.scores.width))
+    every = [use for use in alike if use.role != "compile"] or program.splits(first)
     need(all(use.truth.low in (0, 1) for use in every) and not program.measuring(first.scores))
     faulty = [use for use in every if use.truth.low == 1]
     for use in faulty:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from onehot_lint.facts import forms, readings, uses
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores, source_of
+from onehot_lint.facts.arrays import ONE_ROW, Array, Form, Labels, Scores, source_of
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.dialects import Dialect, Op
 from onehot_lint.facts.events import LossApplied, MetricApplied
@@ -43,6 +43,9 @@ def targets(plan: Plan, faulty: Sequence[LossApplied]) -> list[LossApplied]:
 
 
 def dialect_of_target(plan: Plan, use: LossApplied) -> Dialect:
+    if any(step.note == ONE_ROW and step.site is use.target.site for step in use.truth.trail.ancestry(True)):
+        # A number would be stored in another shape once it is an array.
+        return dialect_at(plan, "number" if need(use.truth.rank) == 1 else "python", use.target.site)
     backend = use.truth.backend or (use.dialect.tensors if use.role == "call" else None)
     return dialect_at(plan, backend, use.target.site)
 
@@ -112,8 +115,6 @@ def cast_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
             structure.is_division(step.site.node) for step in labels.trail.origins()
         )
         need(op is Op.TO_FLOAT or not is_divided)
-        # A mapped function may give one number, which would be stored in another shape once it is an array.
-        need(not (labels.backend == "python" and site.frame.caller and uses.name_of(site.frame.caller) == "map"))
         if labels.dtype != dtype:
             plan.revise(use, labels=replace(labels, dtype=dtype))
         is_cast = labels.trail.site.node is site.node and uses.verb_of(labels.trail) is Verb.CAST

@@ -26,10 +26,11 @@ def _need_every_run(plan: Plan, runs: Sequence[Event]) -> None:
 def sigmoid_first(plan: Plan, cuts: Sequence[Cut]) -> str:
     _need_every_run(plan, cuts)
     for cut in cuts:
-        site, backend = cut.source.site, need(cut.scores.backend)
+        site = cut.source.site
+        dialect = dialect_at(plan, need(cut.scores.backend), site)
         # A minus sign before the scores must apply to all of them.
-        need(not structure.is_operation(site.node) or backend != "numpy")
-        plan.edit(Wrap(site, spelt(dialect_at(plan, backend, site), Op.SIGMOID)))
+        need(not (structure.is_operation(site.node) and dialect.lacks_sigmoid))
+        plan.edit(Wrap(site, spelt(dialect, Op.SIGMOID)))
     return "apply a sigmoid first"
 
 

@@ -54,6 +54,9 @@ def weigh_by_frequency(plan: Plan, use: LossApplied) -> str:
 def drop_last_weights(plan: Plan, use: LossApplied) -> str:
     given, width = _weights_of(plan, use), need(use.scores.width)
     need((difference(weights.length(given.value), width) or 0) > 0 and use.units != 1)
+    # Labels that are out of view may as well side with the weights.
+    labels = use.truth
+    need(difference(labels.width, width) == 0 or (labels.high is not None and labels.is_ids))
     plan.edit(Wrap(given.site, spell("{}[:{count}]", count=written(width, given.site))))
     plan.assume("the last weights are the ones to spare")
     return "keep one weight for each output"

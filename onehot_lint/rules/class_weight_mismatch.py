@@ -13,9 +13,9 @@ On a dict that only leaves some classes out, except under `tf_keras`, or that on
 `pos_weight`, on weights for each sample, and on `target_names` beside `labels`.
 
 ## Fix
-Makes the classes the keys, or keys a list by position. A PyTorch vector is cut to the number of outputs, or else
-computed from the labels; if it fits the labels, the last layer gets its length. Names to spare get `labels`. All are
-unsafe, because the source does not say which weight was meant for which class.
+Makes the classes the keys, or keys a list by position. A PyTorch vector is cut to the number of outputs if the labels
+are known to fit those, or else computed from the labels; if it fits the labels, the last layer gets its length. Names
+to spare get `labels`. All are unsafe, because the source does not say which weight was meant for which class.
 """
 
 from __future__ import annotations

@@ -9,9 +9,9 @@ sigmoid, TensorFlow warns and recovers the logits, but other backends apply the 
 On `log_softmax` with `from_logits=True`, which is exact.
 
 ## Fix
-Sets or drops the flag. Where predictions or metrics are read as probabilities, adds the activation instead, and where
-the loss has no flag to drop, drops the activation. Dropping the flag is safe under `tensorflow.keras` and `tf_keras`,
-where it changes nothing; the rest is unsafe.
+Sets or drops the flag. Where predictions or metrics are read as probabilities, or an option picks the loss, adds the
+activation instead, and where the loss has no flag to drop, drops the activation. Dropping the flag is safe under
+`tensorflow.keras` and `tf_keras`, where it changes nothing; the rest is unsafe.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.remedies.activations import fitting, keep_logits, set_activation
-from onehot_lint.remedies.losses import stop_taking_logits, swap_loss
+from onehot_lint.remedies.losses import stop_taking_logits, take_logits
 from onehot_lint.rules.shared.fault import Fault, of_scale, unless_idle
 from onehot_lint.rules.shared.telling import loss_name, loss_site
 
@@ -36,7 +36,7 @@ def check(program: Program) -> Iterator[Fault]:
     for found in map(unless_idle, clashing(program, Clash.NOT_PROBABILITIES, under="OH207")):
         use, option = found.first, found.first.row.logits_option
         given = "log-probabilities" if use.scores.activation == "log_softmax" else "raw scores"
-        changes = [swap_loss(found.uses, takes="logits") & keep_logits(found.uses), set_activation(use, fitting(use))]
+        changes = [take_logits(found.uses) & keep_logits(found.uses), set_activation(use, fitting(use))]
         yield of_scale(
             found._replace(harm=Harm.MISLEADS) if _is_only_evaluated(program, use) else found,
             loss_site(use),

@@ -97,8 +97,8 @@ def _has_no_column(program: Program, event: IndexEncoded) -> bool:
     filler = filler_of(program, event.labels)
     if filler is None or event.blanks_outliers:
         return False
-    # NumPy counts a negative index from the end, and the program may mask those rows afterwards.
-    wraps = filler.number < 0 and (event.result.backend != "torch" or event.traits.is_lookup)
+    # The program may mask those rows afterwards.
+    wraps = filler.number < 0 and event.wraps_negatives
     return not wraps and _is_out_of_range(filler, None if event.inferred else integer(event.result.shape.last))
 
 

@@ -18,7 +18,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from onehot_lint.facts import pairings, uses
+from onehot_lint.facts import dialects, pairings, uses
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.pairings import Cut
 from onehot_lint.facts.program import Program, grouped, head_place
@@ -42,7 +42,7 @@ def check(program: Program) -> Iterator[Fault]:
                 cut.site,
                 f"{called(cut.source, 'the output')} holds logits, but is {done} as if it held probabilities",
                 "apply a sigmoid first, or cut at 0",
-                changes[::-1] if cut.scores.backend == "numpy" else changes,
+                changes[::-1] if dialects.of_backend(cut.scores.backend).lacks_sigmoid else changes,
                 cuts,
                 [*head_note(cut.scores), (training.site, "trained as logits here")],
             )

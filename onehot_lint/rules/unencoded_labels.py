@@ -81,9 +81,9 @@ def _holds(labels: Labels) -> str:
 
 
 def _wraps_to_spare_columns(event: IndexEncoded) -> bool:
-    """NumPy counts a negative index from the end, so each class may still get a column of its own."""
+    """Where a negative index counts from the end, each class may still get a column of its own."""
     low, high, width = event.labels.low, event.labels.high, integer(event.result.shape.last)
-    wraps = event.result.backend == "numpy" and event.labels.form is Form.INDEX
+    wraps = event.wraps_negatives and event.labels.form is Form.INDEX
     return wraps and low is not None and high is not None and high - low < (width or 0)
 
 

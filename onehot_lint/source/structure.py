@@ -122,6 +122,10 @@ def is_keyword_argument(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.Arg) and node.keyword is not None
 
 
+def passes_keyword(node: cst.CSTNode, keyword: str) -> bool:
+    return isinstance(node, cst.Call) and any(arg.keyword and arg.keyword.value == keyword for arg in node.args)
+
+
 def sole_argument(node: cst.CSTNode) -> cst.CSTNode | None:
     """`x` for `f(x)`."""
     return node.args[0].value if isinstance(node, cst.Call) and len(node.args) == 1 and not node.args[0].star else None

@@ -82,8 +82,9 @@ _ENCODERS = {
     "np.eye": Encoder(is_lookup=True),
 }
 
-register(Dialect(of_arrays("python"), spell=_PYTHON))
-register(Dialect(of_arrays("numpy"), spell=_NUMPY, encoders=_ENCODERS))
+register(Dialect(of_arrays("python"), spell=_PYTHON, wraps_negatives=True))
+register(Dialect(of_arrays("number"), spell={Op.TO_INDEX: "int({})", Op.TO_FLOAT: "float({})"}))
+register(Dialect(of_arrays("numpy"), spell=_NUMPY, encoders=_ENCODERS, wraps_negatives=True, lacks_sigmoid=True))
 register(Dialect(of_arrays("pandas"), spell=_PANDAS))
 register(Dialect(of_arrays("torch"), spell=_TORCH, index_types=("int64",)))
 register(Dialect(of_arrays("keras"), spell=_tensors("keras.ops", "keras.ops"), requires="Keras is version 3 or later"))

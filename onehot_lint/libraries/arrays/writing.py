@@ -90,6 +90,9 @@ def _after_write(call: Call, array: Labels, parts: list[Value], value: Labels) -
     fresh = array.blank is not None and array.form in (None, Form.INDEX) and array.high in (0, None)
     if value.rank == 0 and value.low == value.high == 1 and len(parts) == array.rank and _may_mark(array, parts):
         return _marked(call, array, parts, fresh)
+    if integer(array.width) == 1 and len(parts) == array.rank == 2 and getattr(parts[1], "rank", None) == 1:
+        # Each row picks its own column, though there is only one: these were meant to be rows, and are no ids.
+        return None
     if value.is_rows and array.rank and len(parts) < array.rank + is_whole(parts[-1]) and (fresh or array.is_rows):
         return replace(value, **array.common(), complete=False, blank=array.blank)
     if not (array.shape.is_column or (value.form is Form.INDEX and (fresh or array.form is Form.INDEX))):

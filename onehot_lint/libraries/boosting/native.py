@@ -16,7 +16,7 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import Dict, Seq, unpacked
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import Const, flag, integer
+from onehot_lint.values.scalars import Const, flag, integer, is_none
 
 BOOSTER = "booster"
 PARAMETERS = {
@@ -99,7 +99,8 @@ def predict(call: Call) -> Value | None:
 
 def _has_one_output(loss: Loss, labels: Labels) -> bool:
     count = loss.options.get(loss.row.width_option)
-    return (integer(count and count.value) or 1) == 1 and (count_of_labels(labels) or 0) <= 2
+    is_one = count is None or is_none(count.value) or integer(count.value) in (0, 1)
+    return is_one and (count_of_labels(labels) or 0) <= 2
 
 
 def _decoded(call: Call, scores: Scores) -> Labels:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from onehot_lint.facts.arrays import Array, Form, Labels
+from onehot_lint.facts.arrays import ONE_ROW, Array, Form, Labels
 from onehot_lint.flow import escapes
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
@@ -75,6 +75,7 @@ def map_(call: Call, data: Dataset) -> Value | None:
         is_text = getattr(columns[name], "form", None) is Form.TEXT
         if arg.written and name not in kept and (batched if is_text else _is_new(call, data, name)):
             columns[name], sites[name] = as_written(arg, columns[name]), arg.site
+            columns[name].trail.note = "" if batched else ONE_ROW
     made = changed(
         call,
         data,

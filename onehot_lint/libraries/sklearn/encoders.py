@@ -138,7 +138,9 @@ def _fit(call: Call, event: CategoryEncoded) -> Fit:
 @library.method(ENCODER, "fit")
 def fit(call: Call) -> Value:
     call.ignore_others()
-    _fit(call, _begin(call, call.arg(1, "X", "y") or Arg(call.unknown())))
+    source = call.arg(1, "X", "y") or Arg(call.unknown())
+    _fit(call, _begin(call, source))
+    source.value.trail.use(call.site, "unique")
     return call.first
 
 
