@@ -144,6 +144,11 @@ class Program:
         """Metric objects that a custom loop applies to this head."""
         return self._measured.get(head_place(scores) or 0, [])
 
+    def measuring_labels(self, losses: Iterable[LossApplied]) -> list[LossApplied]:
+        """Metric objects that a loop gives the labels of these losses, whatever it takes for the predictions."""
+        sources = {source_of(use.truth) for use in losses}
+        return [each for each in self.all(LossApplied) if each.role == "metric" and source_of(each.truth) in sources]
+
     @cached_property
     def _decodings(self) -> dict[Hashable, list[Decoded]]:
         return grouped(self.all(Decoded), lambda event: head_place(event.given))

@@ -56,6 +56,7 @@ def shift_at_losses(plan: Plan, first: LossApplied) -> str:
     alike = (use for use in program.sharing_head(first.scores) if not difference(use.scores.width, first.scores.width))
     every = [use for use in alike if use.role != "compile"] or program.splits(first)
     need(all(use.truth.low in (0, 1) for use in every) and not program.measuring(first.scores))
+    need(not any(each.truth.low == 1 for each in program.measuring_labels(every)))
     faulty = [use for use in every if use.truth.low == 1]
     for use in faulty:
         lowered = replace(use.truth, low=0, high=use.truth.high and use.truth.high - 1, levels=None)
@@ -293,4 +294,7 @@ def _with_truths(plan: Plan, numbering: _Numbering, losses: Sequence[LossApplied
         need(low is not None or not is_predicted or numbering.form is Form.TEXT)
         if low == 0 and (is_predicted or numbering.form is Form.TEXT):
             plan.edit(Wrap(arg.site, numbering.text(plan, arg.site, truth)))
+    for use in (each for each in plan.program.measuring_labels(losses) if numbering.changes(each.truth)):
+        need(use.target.written and all(numbering.changes(run.truth) for run in plan.every_run(use)))
+        plan.edit(Wrap(use.target.site, numbering.text(plan, use.target.site, use.truth)))
     return numbering.message

@@ -152,7 +152,22 @@ def align_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
             need(all(_broadcast(each.expected, each.predicted) for each in plan.program.at_same_place(test)))
     for use in faulty:
         _align_arithmetic(plan, use, axis)
+    _align_metrics(plan, faulty, axis)
     return f"give the target the shape {axis.corrected(faulty[0].truth.shape)}"
+
+
+def _align_metrics(plan: Plan, faulty: Sequence[LossApplied], axis: forms.UnitAxis) -> None:
+    """A metric in the loop refuses the same shape, unless its predictions were given that of the labels."""
+
+    def is_refused(use: LossApplied) -> bool:
+        rank, given = faulty[0].truth.rank, getattr(use.output.value, "rank", None)
+        are_class_scores = faulty[0].row.target == "index" and use.scores.class_axis is not None
+        return use.truth.rank == rank and (are_class_scores or need(given) != rank)
+
+    for use in filter(is_refused, plan.program.measuring_labels(faulty)):
+        need(use.target.written and all(map(is_refused, plan.every_run(use))))
+        text = spelt(dialect_of_target(plan, use), Op.ADD_AXIS if axis.lacking else Op.DROP_AXIS, axis=axis.axis)
+        plan.edit(Wrap(use.target.site, text))
 
 
 def _align_arithmetic(plan: Plan, use: LossApplied, axis: forms.UnitAxis) -> None:
