@@ -27,6 +27,12 @@ SUBSET = "a subset is taken here"
 """The note of a step that takes some of the rows."""
 
 
+ENCODED = "encoded by"
+"""How the note of a step that spreads class indices into rows begins."""
+REGROUPED = "cut into rows of another width"
+"""The note of a reshape whose rows straddle those of the scores."""
+FILLED = "filled here"
+"""The note of a step that gives a buffer its values."""
 NOISE = "random numbers"
 """The note of a step that draws them."""
 WORD_IDS = "word ids, numbered from 1"
@@ -146,6 +152,12 @@ class Labels(Array):
     """The rows are in no order of class, so a slice is as varied as the whole."""
     independent: bool = False
     """For 0s and 1s: each was decided on its own, as by a threshold, so a row is not meant to be one-hot."""
+    several: Dim = None
+    """For 0s and 1s: the width of the rows, if the code that made them can put several 1s in one."""
+    flat_of: Arg | None = None
+    """The one-hot rows that were strung together to make it."""
+    sparse: bool = False
+    """It is one of SciPy's sparse matrices."""
     classes: Dim = None
     levels: frozenset[Hashable] | None = None
     encoding: Encoded | None = None
@@ -177,11 +189,28 @@ class Labels(Array):
         return self.form in (Form.INDEX, Form.COLUMN)
 
     def merge(self, other: Value) -> Value | None:
+        if (
+            isinstance(other, Labels)
+            and self.blank is not None
+            and other.blank is not None
+            and (fuller := self._fuller(other))
+        ):
+            return fuller
         if isinstance(other, Labels) and (self.form is None) != (other.form is None):
             empty, filled = (self, other) if self.form is None else (other, self)
             if empty.blank is not None and empty.trail in filled.trail.ancestry():
                 return filled
         return super().merge(other)
+
+    def _fuller(self, other: Labels) -> Labels | None:
+        """Of two states of one buffer that a loop fills, the one that has had the higher class written."""
+        less, more = sorted((self, other), key=lambda each: each.high or 0)
+        is_marked = more.high == 1 and (more.form is None or more.several is not None)
+        if not (is_marked or (more.exact and more.low is None)) or less.is_rows or more.is_rows:
+            return None
+        if less.high is None or less.high == more.high or source_of(less) is not source_of(more):
+            return None
+        return replace(more, trail=joined_trail(self, other))
 
     def _complete_merge(self, other: Array, fields: dict[str, Any]) -> dict[str, Any]:
         if isinstance(other, Labels) and self.encoding and other.encoding:

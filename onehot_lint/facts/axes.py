@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts import predictions
+from itertools import takewhile
+
+from onehot_lint.facts import predictions, uses
 from onehot_lint.facts.arrays import Scores
 from onehot_lint.facts.events import Decoded, LossApplied
 from onehot_lint.facts.program import Program
+from onehot_lint.facts.verbs import Verb
+from onehot_lint.values.base import Value
 from onehot_lint.values.scalars import integer
 
 _PREDICTED = ("predictions", "preds", "y_pred")
@@ -41,9 +45,14 @@ def _is_scored(program: Program, event: Decoded) -> bool:
     compared = (side.other for _, side in predictions.comparisons(program, event))
     named = (arg.value for use in trail.readers() for name, arg in use.keywords.items() if name in _PREDICTED)
     given = (*named, *(use.output.value for use in program.all(LossApplied) if use.role == "metric"))
-    return any(other.rank != 0 and not getattr(other, "counts_up", False) for other in compared) or any(
-        trail in each.trail.ancestry(passing_only=True) for each in given
+    truths = (
+        [use.truth.trail for use in program.sharing_head(event.given) if use.row.target == "index"]
+        if isinstance(event.given, Scores)
+        else []
     )
+    return any(
+        other.rank != 0 and (not getattr(other, "counts_up", False) or other.trail in truths) for other in compared
+    ) or any(trail in each.trail.ancestry(passing_only=True) for each in given)
 
 
 def _selects(event: Decoded, losses: list[LossApplied]) -> bool:
@@ -54,3 +63,23 @@ def _selects(event: Decoded, losses: list[LossApplied]) -> bool:
     picks = (each for each in readers if each.action.rpartition(".")[2] in _PICKS)
     is_shown = all(each.action == "builtins.print" for each in readers)
     return is_shown or any(not each.operands or each.operands[0].value not in tables for each in picks)
+
+
+def stands_for_a_batch(program: Program, event: Decoded) -> bool:
+    """One index into all that a loss takes for scores is compared with that loss's batch of labels."""
+    sources = set(event.given.trail.ancestry(passing_only=True))
+    losses = (use for use in program.losses if use.row.target == "index" and use.output.value.trail in sources)
+    truths = {use.truth.trail for use in losses if use.truth.many and not _took_some(event.given, use.output.value)}
+    tests = (each for each in uses.readers(event.result) if each.verb is Verb.EQUALS)
+    return event.result.rank == 0 and any(arg.value.trail in truths for each in tests for arg in each.operands)
+
+
+def _took_some(part: Value, whole: Value) -> bool:
+    steps = takewhile(lambda step: step is not whole.trail, part.trail.ancestry(passing_only=True))
+    return any(uses.name_of(step.site) not in ("detach", "cpu", "data", "numpy") for step in steps)
+
+
+def normalises_a_spare_axis(scores: Scores) -> bool:
+    """A softmax over an axis of size one, beside a last layer that has several units."""
+    logits = scores.before
+    return integer(scores.normalised) == 1 and logits is not None and (integer(logits.width) or 0) > 1

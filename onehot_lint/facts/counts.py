@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import WORD_IDS, Array, Labels
 from onehot_lint.facts.events import Encoded, IndexEncoded, LossApplied
-from onehot_lint.facts.shapes import DISTINCT, LARGEST, Dim, difference
+from onehot_lint.facts.shapes import LARGEST, Dim, difference
 from onehot_lint.values.base import Value
 from onehot_lint.values.naming import is_same
 from onehot_lint.values.scalars import integer
 
-_LONGEST_COUNT = 6
-"""The steps of `int(y.max().item()) + 1`, and one to spare."""
 _VOCABULARIES = ("{}.word_index", "{}.index_word", "{}.word_counts")
 
 
@@ -27,22 +24,6 @@ def is_read_from(count: Value, encodings: Iterable[Encoded]) -> bool:
             width.trail if width and isinstance(each, IndexEncoded) and each.inferred else None,
         }
     return not sources.isdisjoint(count.trail.ancestry())
-
-
-def is_counted_in(count: Value, labels: Value) -> bool:
-    """Whether a count is the largest of these very labels plus one, or how many of them are distinct."""
-    step, offset, is_largest, is_distinct = count.trail, 0, False, False
-    for _ in range(_LONGEST_COUNT):
-        if step is labels.trail:
-            return (is_largest and offset == 1) or (is_distinct and offset == 0)
-        recipe, name = step.recipe, uses.name_of(step.site)
-        is_largest |= name in ("max", "amax", "reduce_max") or bool(recipe and recipe.template == LARGEST)
-        is_distinct |= name == "unique" or bool(recipe and recipe.template == DISTINCT)
-        offset += recipe.offset if recipe else 0
-        if not recipe and len(step.parents) != 1:
-            break
-        step = recipe.operand.trail if recipe else step.parents[0]
-    return False
 
 
 def head_widths(uses: Iterable[LossApplied]) -> list[Value]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.dialects import Dialect, Op, of_backend
+from onehot_lint.facts.forms import is_from_binarizer
 from onehot_lint.facts.losses import Loss
 from onehot_lint.facts.measures import Row
 from onehot_lint.values.base import Value
@@ -23,6 +24,8 @@ def labels(array: Array) -> str:
 
 
 def form(given: Labels) -> str:
+    if given.flat_of or is_from_binarizer(given):
+        return f"{'flattened ' * bool(given.flat_of)}{Form.ONE_HOT.value}"
     return given.form.value if given.form else "values of an unknown form"
 
 

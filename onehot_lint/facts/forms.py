@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.events import CategoryEncoded, Encoded, IndexEncoded, LossApplied
+from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.shapes import ONE, Shape, difference
 from onehot_lint.facts.verbs import CUTS, Verb
 from onehot_lint.values.containers import Seq
@@ -72,6 +73,19 @@ def has_rows_second(use: LossApplied) -> bool:
     return labels.rank == use.scores.rank and difference(labels.shape.dim(1), encoding.result.shape.last) == 0
 
 
+def is_flattened(use: LossApplied) -> bool:
+    """One-hot rows as wide as the scores, strung together as if each 0 or 1 were a sample's class."""
+    rows = use.truth.flat_of and use.truth.flat_of.value
+    is_as_wide = isinstance(rows, Array) and difference(rows.shape.last, use.scores.width) == 0
+    return is_as_wide and use.truth.form is None and use.truth.shape.is_column and use.units != 2
+
+
+def is_from_binarizer(labels: Labels) -> bool:
+    """One-hot rows, unless there are only two classes."""
+    made = labels.encoding
+    return made is not None and made.encoder == "LabelBinarizer" and labels.form is None and labels.rank == 2
+
+
 class UnitAxis(NamedTuple):
     """An axis of size one that a target lacks, or has to spare."""
 
@@ -103,9 +117,17 @@ def unit_axis(use: LossApplied) -> UnitAxis | None:
     rank = 2 if scores.rank is None and labels.rank == 1 and integer(scores.shape.last) == 1 else scores.rank
     if rank == labels.rank + 1 and (axis := 1 if scores.rank is None else _of_size_one(scores.shape)):
         return UnitAxis(True, axis)
+    if (rank, labels.rank, use.row.axis, use.units) == (2, 1, 1, None) and _may_have_one_unit(use):
+        return UnitAxis(True, 1)
     if rank == labels.rank - 1 and rank and integer(scores.shape.rows) != 1 and (axis := _of_size_one(labels.shape)):
         return UnitAxis(False, axis)
     return None
+
+
+def _may_have_one_unit(use: LossApplied) -> bool:
+    """With any other width, this loss would refuse a flat target too."""
+    is_refused = use.row.harm.get(Clash.MANY_UNITS) is Harm.RAISES and use.scores.head is not None
+    return is_refused and use.scores.activation != "softmax" and may_have_two_classes(use)
 
 
 def _of_size_one(shape: Shape) -> int | None:

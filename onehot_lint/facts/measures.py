@@ -43,6 +43,7 @@ class Clash(Enum):
     # Their values
     TEXT = auto()
     WORDS = auto()
+    SPARSE = auto()
     FRACTIONS = auto()
     NEGATIVE = auto()
     OTHER_PAIR = auto()
@@ -53,6 +54,7 @@ class Clash(Enum):
     # Widths and shapes
     OTHER_COLUMNS = auto()
     INDEX_TOO_LARGE = auto()
+    REGROUPED = auto()
     MANY_UNITS = auto()
     ONE_UNIT = auto()
     SPARE_AXIS = auto()
@@ -73,6 +75,10 @@ class Clash(Enum):
     RELU_FOR_LOGITS = auto()
     TANH_FOR_LOGITS = auto()
     LOGITS_FOR_TARGET = auto()
+    # A loss that is written out as arithmetic
+    LOGITS_IN_FORMULA = auto()
+    IDS_IN_FORMULA = auto()
+    BROADCAST_IN_FORMULA = auto()
     # A metric beside a loss, on a task that it was not made for
     ON_ID_VECTOR = auto()
     ON_OTHER_IDS = auto()
@@ -145,6 +151,8 @@ class Row:
     """It refuses to run under mixed precision."""
     any_width: bool = False
     """It reads only which column of the labels is largest."""
+    is_formula: bool = False
+    """The program writes it out as arithmetic."""
 
     positional: tuple[str, ...] = ()
     """The options that may come by position, in order."""
@@ -164,6 +172,8 @@ class Row:
     """For an objective that also makes its model's outputs: the option that says how many."""
     logits_option: str | None = None
     logits_by_default: bool = False
+    cut_option: str | None = None
+    """For a metric that cuts the scores at 0.5: the option that moves the cut."""
     positive_option: str | None = None
     """It weighs a yes against a no."""
     classes_option: str | None = None

@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Protocol, TypeVar, cast
 
 from onehot_lint.config import Thresholds
-from onehot_lint.facts import counts
 from onehot_lint.facts.arrays import Scores, source_of
+from onehot_lint.facts.choices import for_each_model
+from onehot_lint.facts.counted import infers_its_width, is_counted
 from onehot_lint.facts.events import (
     CategoryEncoded,
     Decoded,
@@ -24,7 +25,6 @@ from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.modules import HeadApplied
 from onehot_lint.facts.shapes import difference
 from onehot_lint.values.base import Arg, Value
-from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import NO_TRAIL, Site, Step
 
 E = TypeVar("E", bound=Event)
@@ -62,28 +62,15 @@ class Program:
     def __init__(self, events: Sequence[Event], thresholds: Thresholds, execution: Execution) -> None:
         self.thresholds, self.execution = thresholds, execution
         self.memo: dict[Hashable, dict[Clash, Harm]] = {}
+        events = [
+            each for event in events for each in (for_each_model(event) if type(event) is LossApplied else [event])
+        ]
         self._by_type = grouped(events, lambda event: type(event).__name__)
         self._by_place = grouped(events, lambda event: (type(event).__name__, event.site.place))
         self._lineages: dict[Value, frozenset[Calls]] = {}
-        for event in [each for each in self.all(IndexEncoded) if self._counts_its_own_labels(each)]:
-            event.inferred = True
-
-    def _counts_its_own_labels(self, event: IndexEncoded) -> bool:
-        """`one_hot(y, y.max() + 1)` infers its width as surely as a call that leaves it out.
-
-        On one whole array that is just how programs count their classes, so it must run on several.
-        """
-        if event.inferred or event.width is None or not counts.is_counted_in(event.width.value, event.source.value):
-            return False
-        count, losses = event.width.value, self.fed_directly(event)
-        heads = counts.head_widths(losses)
-        if any(count.trail in head.trail.ancestry() or head.trail is count.trail for head in heads):
-            return False
-        if event.given.batch:
-            return bool(losses)
-        runs = {run.source.value.trail for run in self.at_same_place(event)}
-        is_fixed = any(integer(head) is not None for head in heads)
-        return is_fixed and not event.labels.complete and (event.repeated or len(runs) > 1)
+        counted = {each.site.place for each in self.all(IndexEncoded) if infers_its_width(self, each)}
+        for event in self.all(IndexEncoded) if counted else ():
+            event.inferred |= event.site.place in counted and is_counted(event)
 
     def all(self, kind: type[E]) -> list[E]:
         return cast("list[E]", self._by_type.get(kind.__name__, []))
@@ -123,7 +110,9 @@ class Program:
         return grouped(self.losses, lambda event: head_place(event.scores))
 
     def sharing_head(self, scores: Scores | None) -> list[LossApplied]:
-        return self._by_head.get(head_place(scores) or 0, [])
+        """A library's losses say more of a head than arithmetic does, so formulas count only where there is none."""
+        every = self._by_head.get(head_place(scores) or 0, [])
+        return [use for use in every if not use.row.is_formula] or every
 
     @cached_property
     def _by_operand(self) -> dict[Hashable, list[LossApplied]]:

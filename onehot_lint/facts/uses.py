@@ -91,6 +91,11 @@ def typed(uses: Iterable[Use]) -> list[Reader]:
     return [_typed(use) for use in uses]
 
 
+def making(step: Step) -> Use | None:
+    """The operation whose result a step is, with its operands."""
+    return next((use for parent in step.parents for use in parent.uses if use.site is step.site), None)
+
+
 def verb_of(step: Step) -> Verb:
     """What the call or the attribute that made a step does."""
     return verb_at(step.site)

@@ -124,7 +124,7 @@ def index_of(flow: Interpreter, node: cst.Subscript) -> Arg:
     parts = [_index_part(flow, element.slice, site) for element in node.slice]
     if len(parts) == 1 and not isinstance(node.slice[0].comma, cst.Comma):
         return parts[0]
-    return Arg(Seq("tuple", site, Items([part.value for part in parts])))
+    return Arg(Seq("tuple", site, Items([part.value for part in parts]), [part.site for part in parts]))
 
 
 def _index_part(flow: Interpreter, node: cst.BaseSlice, site: Site) -> Arg:
@@ -172,11 +172,16 @@ def _boolean(flow: Interpreter, node: cst.BooleanOperation) -> Value:
     left = flow.test(node.left)
     known = operators.truth(left)
     if known is None:
-        return branching.fork(flow, [lambda: left, lambda: flow.eval(node.right)]) or left
+        return branching.fork(flow, [lambda: left, lambda: _second_operand(flow, node)]) or left
     if known == isinstance(node.operator, cst.Or):
         escapes.skip(flow, node.right)
         return left
     return computed_from(flow.eval(node.right), left)
+
+
+def _second_operand(flow: Interpreter, node: cst.BooleanOperation) -> Value:
+    flow.conditions.arms[-1].is_shielded = True
+    return flow.eval(node.right)
 
 
 def _conditional(flow: Interpreter, node: cst.IfExp) -> Value:

@@ -52,6 +52,8 @@ class Guards:
 
 def _is_contested(operand: Value, arm: Arm, other: Arm) -> bool:
     sources = _sources(operand.trail, arm)
+    if arm.is_shielded:
+        return operand.trail in sources
     return any(_is_read_in(other, each) or _stands_in(arm, each) or _is_tested(arm, each) for each in sources)
 
 

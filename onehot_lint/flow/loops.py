@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from onehot_lint.flow import escapes
+from onehot_lint.flow import branching, escapes
 from onehot_lint.flow.heap import Change, Mark
 from onehot_lint.flow.operators import truth
 from onehot_lint.flow.state import Loop
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 MAX_UNROLLED = 12
 MAX_COPIES = 36
 MAX_PASSES = 4
+MAX_GUARDED = 2
+"""A `while` of so few statements may be a guard that converts a value until it fits."""
 
 
 def run_for(flow: Interpreter, node: cst.For) -> bool:
@@ -54,8 +56,10 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
 
 def run_while(flow: Interpreter, node: cst.While) -> bool:
     def body() -> bool:
-        flow.test(node.test)
-        return flow.run((node.body,))
+        test = flow.test(node.test)
+        if truth(test) is None and len(node.body.body) <= MAX_GUARDED:
+            return branching.fork(flow, [branching.block(flow, node.body), branching.block(flow, None)]) is not None
+        return (truth(test) is False and not test.soft) or flow.run((node.body,))
 
     endless = isinstance(node.test, cst.Name | cst.Integer) and node.test.value in ("True", "1")
     if not endless and truth(test := flow.test(node.test)) is False and not test.soft:

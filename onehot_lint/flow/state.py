@@ -32,6 +32,8 @@ class Arm:
         self.guard, self.tested_from = guard, tested_from
         self.start = now()
         self.end: float = math.inf
+        self.is_shielded = False
+        """It follows an `and` or an `or`, whose first operand often keeps it from a value that it fails on."""
         guard.append(self)
 
     def holds(self, site: Site) -> bool:
@@ -71,7 +73,7 @@ class Activation:
 
 class Loop:
     def __init__(self, start: int, forks: int, outer: Loop | None) -> None:
-        self.start, self.forks = start, forks
+        self.start, self.forks, self.began = start, forks, now()
         self.copies: int = outer.copies if outer else 1
         """How many times unrolling has already multiplied the body."""
         self.breaks: list[Snapshot] = []

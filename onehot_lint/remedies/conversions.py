@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from onehot_lint.facts import counts, forms, uses
+from onehot_lint.facts import counts, forms, formulas, uses
 from onehot_lint.facts.arrays import Array, Form, Labels, source_of
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.dialects import Op
-from onehot_lint.facts.events import CategoryEncoded, IndexEncoded, LossApplied
+from onehot_lint.facts.events import CategoryEncoded, Event, IndexEncoded, LossApplied
 from onehot_lint.facts.feeds import TF_DATASET, Loader
 from onehot_lint.facts.measures import Clash, Target
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import Dim, difference
+from onehot_lint.facts.sides import Crossing
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
 from onehot_lint.fixes.intents import Assign, Discard, Intent, Replace, SetArgument, Unwrap, Wrap, need
 from onehot_lint.fixes.templates import SUBJECT, Code, Quoted, Text, chained, spell
@@ -69,7 +70,7 @@ def pass_twins(plan: Plan, faulty: Sequence[LossApplied]) -> str:
 def encode_targets(plan: Plan, faulty: Sequence[LossApplied], width: Dim = None) -> str:
     """Each split by its twin, by its loader's mode, or where it is passed. By default the width is the head's."""
     plan.last_steps[follow_metrics] = None
-    for first in faulty:
+    for first in (formulas.fit_behind(use) or use for use in faulty):
         feed, count = first.feed, width or plan.state(first).scores.width
         if any(_is_encoded_otherwise(other, first) for other in plan.program.sharing_loss(first)):
             plan.assume(_NUMBERED_ALIKE)
@@ -159,6 +160,14 @@ def _shares_mode(one: Loader, other: Loader) -> bool:
     return one.site.node is other.site.node or bool(first and second and first.node is second.node)
 
 
+@change
+def densify_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
+    for use in targets(plan, faulty):
+        need(use.truth.sparse)
+        rewrite_target(plan, use, spell("{}.toarray()"), replace(use.truth, sparse=False, backend="numpy"))
+    return "make the rows dense"
+
+
 def as_ids(rows: Labels, axis: int = -1) -> Labels:
     return replace(rows, form=Form.INDEX, shape=rows.shape.without(axis), dtype="int64", encoding=None)
 
@@ -189,6 +198,11 @@ def _decode(plan: Plan, use: LossApplied) -> None:
     rows, site, dialect = use.truth, use.target.site, dialect_of_target(plan, use)
     if forms.has_rows_second(use):
         rewrite_target(plan, use, spelt(dialect, Op.ARGMAX_SECOND), as_ids(rows, 1))
+        return
+    if rows.flat_of and isinstance(whole := rows.flat_of.value, Labels) and site.frame is rows.flat_of.site.frame:
+        need(structure.is_operand_of(rows.flat_of.site.node, site.node))
+        plan.edit(*(original(rows.flat_of, whole) or [Wrap(rows.flat_of.site, argmax(plan, whole, site))]))
+        plan.revise(use, labels=replace(as_ids(whole), shape=rows.shape))
         return
     need(rows.form is Form.ONE_HOT)
     given = rows.encoding and rows.encoding.given
@@ -287,3 +301,21 @@ def _keeps_numbers(encoder: CategoryEncoded) -> bool:
     labels = encoder.labels
     is_from_zero = labels.form is Form.INDEX and labels.low == 0
     return is_from_zero and (labels.high is None or integer(labels.classes) == labels.high + 1)
+
+
+@change
+def pass_other_side(plan: Plan, crossing: Crossing) -> str:
+    """Where the labels are passed, or where they are encoded for this call alone."""
+    event: Event = crossing.event
+    arg, wrong = crossing.target, crossing.split.parts[crossing.labels]
+    if (
+        isinstance(encoding := getattr(arg.value, "encoding", None), IndexEncoded)
+        and arg.value.trail is not wrong.trail
+    ):
+        need(plan.program.fed_by(encoding) == [event])
+        arg, event = encoding.source, encoding
+    plan.only_runs([event])
+    need(arg.written and arg.value.trail is wrong.trail)
+    name = need(naming.name_of(need(crossing.fitting), arg.site))
+    plan.edit(Replace(arg.site, [name]))
+    return f"use {name}"

@@ -122,7 +122,7 @@ def keep_multi_hot(plan: Plan, splits: Sequence[IndexEncoded], losses: Sequence[
     for event in splits:
         labels, follows = event.labels, counts.is_read_from(head, [event])
         plan.disturbs(uses.readers(event.result), keeps=_WHOLE)
-        if labels.form is Form.INDEX or forms.may_list_ids(event):
+        if labels.form in (Form.INDEX, None) or forms.may_list_ids(event):
             count = (
                 head
                 if event.inferred and not follows

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from onehot_lint.facts import forms, readings, uses
+from onehot_lint.facts import forms, formulas, readings, uses
 from onehot_lint.facts.arrays import ONE_ROW, Array, Form, Labels, Scores, source_of
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.dialects import Dialect, Op
@@ -16,7 +16,7 @@ from onehot_lint.facts.shapes import ONE, Shape, difference
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Rename, Wrap, need
 from onehot_lint.fixes.templates import Text, chained
-from onehot_lint.remedies.plan import Plan, change
+from onehot_lint.remedies.plan import Plan, change, need_every_run
 from onehot_lint.remedies.spelling import dialect_at, spelt
 from onehot_lint.source import structure
 from onehot_lint.values.base import Arg, Value, replace
@@ -32,6 +32,9 @@ def sharing(plan: Plan, faulty: Sequence[LossApplied], operand: Callable[[LossAp
     for use in found:
         plan.every_run(use)
         site = operand(use).site
+        if use.row.is_formula and site.place == use.target.site.place:
+            need_every_run(plan, [each for each in found if each.site.place == use.site.place])
+            need(len(need(formulas.mentions(use))) == 1)
         if site.frame is not use.site.frame or site.tick < use.site.tick:
             # It is part of a tuple or a batch, which other code may get too.
             plan.doubt()
@@ -59,6 +62,8 @@ def rewrite_target(plan: Plan, use: LossApplied, text: Text, labels: Labels) -> 
         axis = need(forms.unit_axis(plan.state(use)))
         texts.append(spelt(dialect_of_target(plan, use), Op.ADD_AXIS if axis.lacking else Op.DROP_AXIS, axis=axis.axis))
         plan.rests_on(use.scores)
+        if axis.lacking and integer(use.scores.shape.dim(axis.axis)) is None and use.scores.rank == 2:
+            plan.assume("the model has one output")
         plan.revise(use, labels=(labels := replace(labels, shape=axis.corrected(labels.shape))))
     if cast := _cast_for(plan, use):
         texts.append(spelt(dialect_of_target(plan, use), cast[0]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -109,3 +109,11 @@ def _by_place(part: object) -> object:
     if isinstance(part, Site):
         return part.place
     return (type(part), *map(_by_place, part)) if isinstance(part, tuple | list) else part
+
+
+def need_every_run(plan: Plan, runs: Sequence[Event]) -> None:
+    """An operator on unknown values gives no event, so the other runs of its function show only by their calls."""
+    site, frames = runs[0].site, {run.site.frame for run in runs}
+    calls = (each for sites in plan.program.execution.evaluations.values() for each in sites)
+    need(not site.frame.function or all(each.frame in frames for each in calls if each.frame.key == site.frame.key))
+    plan.only_runs(runs)

@@ -8,15 +8,16 @@ from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.modules import HeadApplied
 from onehot_lint.facts.program import head_place
-from onehot_lint.facts.shapes import Shape
+from onehot_lint.facts.shapes import Shape, difference
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import InsertBefore, Intent, Remove, Wrap, need
 from onehot_lint.fixes.templates import SUBJECT, Code, Text
-from onehot_lint.remedies.heads import need_alone, revise_scores
+from onehot_lint.remedies.heads import need_alone, needed_width, revise_scores, set_setting
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import dialect_at, spelt
+from onehot_lint.remedies.spelling import dialect_at, spelt, written
 from onehot_lint.source import structure
 from onehot_lint.values.base import replace
+from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import Site
 
 
@@ -88,3 +89,13 @@ def pool_head(plan: Plan, use: LossApplied) -> str:
     _revise(plan, use, Wrap(runs[0].site, spelt(dialect, Op.MEAN, axis=str(axes if len(axes) > 1 else axes[0]))))
     plan.assume("the first axis runs over the samples")
     return "average the scores over the steps or pixels"
+
+
+@change
+def fit_reshape(plan: Plan, use: LossApplied) -> str:
+    """Give the last layer the width of the rows that its output is cut into, if that is what the labels need."""
+    scores, head, count = use.scores, need(use.scores.head), need(use.scores.shape.last)
+    need(difference(needed_width(plan.program.splits(use)), count) == 0)
+    intent = set_setting(scores, head.site, head.width, lambda site: [written(count, site)])
+    revise_scores(plan, use, [intent], lambda each: replace(each, class_axis=-1))
+    return f"give the last layer {integer(count)} outputs"

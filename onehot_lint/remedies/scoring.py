@@ -5,26 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from onehot_lint.facts.dialects import Op
-from onehot_lint.facts.events import Event
 from onehot_lint.facts.pairings import Crossed, Cut
 from onehot_lint.fixes.intents import Replace, Wrap, need
 from onehot_lint.fixes.templates import chained
-from onehot_lint.remedies.plan import Plan, change
+from onehot_lint.remedies.plan import Plan, change, need_every_run
 from onehot_lint.remedies.spelling import dialect_at, spelt
 from onehot_lint.source import structure
 
 
-def _need_every_run(plan: Plan, runs: Sequence[Event]) -> None:
-    """An operator on unknown values gives no event, so the other runs of its function show only by their calls."""
-    site, frames = runs[0].site, {run.site.frame for run in runs}
-    calls = (each for sites in plan.program.execution.evaluations.values() for each in sites)
-    need(not site.frame.function or all(each.frame in frames for each in calls if each.frame.key == site.frame.key))
-    plan.only_runs(runs)
-
-
 @change
 def sigmoid_first(plan: Plan, cuts: Sequence[Cut]) -> str:
-    _need_every_run(plan, cuts)
+    need_every_run(plan, cuts)
     for cut in cuts:
         site = cut.source.site
         dialect = dialect_at(plan, need(cut.scores.backend), site)
@@ -36,7 +27,7 @@ def sigmoid_first(plan: Plan, cuts: Sequence[Cut]) -> str:
 
 @change
 def cut_at_zero(plan: Plan, cuts: Sequence[Cut]) -> str:
-    _need_every_run(plan, cuts)
+    need_every_run(plan, cuts)
     for threshold in (need(cut.threshold).site for cut in cuts):
         need(threshold.is_literal)
         plan.edit(Replace(threshold, ["0"]))

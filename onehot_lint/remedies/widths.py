@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from onehot_lint.facts import counts, forms, uses
 from onehot_lint.facts.arrays import Form, Scores
+from onehot_lint.facts.counted import is_counted_in
 from onehot_lint.facts.events import IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program
@@ -122,7 +123,7 @@ def _passing(plan: Plan, event: IndexEncoded, count: Value, inferred: Splits) ->
 def _with_width(event: IndexEncoded, text: str) -> Intent:
     if event.width is None:
         return SetArgument(event.site, event.traits.width_keyword, [text])
-    is_counted = event.width.written and counts.is_counted_in(event.width.value, event.source.value)
+    is_counted = event.width.written and is_counted_in(event.width.value, event.source.value)
     need(is_counted or structure.is_constant(event.width.site.node))
     return Replace(event.width.site, [text])
 

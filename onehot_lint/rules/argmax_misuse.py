@@ -123,9 +123,9 @@ def _over_indices(program: Program, event: Decoded, given: Labels) -> _Verdict |
 
 def _without_axis(program: Program, event: Decoded) -> _Verdict | None:
     given = event.given
-    if not (isinstance(given, Scores) or (isinstance(given, Labels) and given.is_rows)) or given.rank == 1:
-        return None
-    if not _is_on_a_batch(event) and not predictions.given_one_number(program, event):
+    has_classes = isinstance(given, Scores) or (isinstance(given, Labels) and given.is_rows)
+    is_on_many = has_classes and (_is_on_a_batch(event) or predictions.given_one_number(program, event))
+    if given.rank == 1 or not (is_on_many or axes.stands_for_a_batch(program, event)):
         return None
     if event.result.rank != 0:
         return _Verdict("this argmax runs over the samples of {} unless it is given an axis", _AXIS, add_axis(event))

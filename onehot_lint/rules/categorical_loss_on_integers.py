@@ -33,12 +33,12 @@ from onehot_lint.rules.shared.telling import loss_for, loss_name, loss_site, one
 
 
 def check(program: Program) -> Iterator[Fault]:
-    for found in clashing(program, Clash.IDS_FOR_ROWS, Clash.IDS_FOR_ONE_UNIT):
+    for found in clashing(program, Clash.IDS_FOR_ROWS, Clash.IDS_IN_FORMULA, Clash.IDS_FOR_ONE_UNIT):
         use, every = found.first, found.uses
         holds = "class indices" if use.truth.form is Form.INDEX else "one value for each sample"
         site = target_site(use) if twin(program, use) else loss_site(use)
         message = f"{loss_name(use)} needs one-hot labels, but {target_name(use)} holds {holds}"
-        if found.clash is Clash.IDS_FOR_ROWS:
+        if found.clash is not Clash.IDS_FOR_ONE_UNIT:
             advice = f"one-hot encode the labels, or use {loss_for(use, 'index')}"
             changes = [pass_twins(every), keep_encodings(every), swap_loss(every, "index"), encode_targets(every)]
             yield of_labels(

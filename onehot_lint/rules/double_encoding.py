@@ -67,6 +67,8 @@ def _is_second(program: Program, event: Encoded) -> bool:
     labels, losses = event.labels, program.fed_directly(event)
     if labels.form is not Form.ONE_HOT and not (_are_meant_as_one_hot(labels, losses) or program.blends_rows(event)):
         return False
+    if not event.source.written:
+        return True
     reshaped = (use for use in program.fed_by(event) if use.truth.rank and event.result.rank)
     if any((use.truth.rank or 0) < (event.result.rank or 0) for use in reshaped):
         return False

@@ -81,7 +81,9 @@ def _kept_shape(program: Program, event: IndexEncoded) -> Shape | None:
         gathered = (use.truth for use in _whole_fits(program, event) if event.result.rank is not None)
         return next((each.shape for each in gathered if (each.rank or 0) > (event.result.rank or 0)), None)
     # In a function that nothing is seen to call, the argument may well be one batch.
-    is_whole = event.given.many or program.fed_by(event) or _bytes(event, event.result.shape)
+    is_whole = (
+        event.given.many or not event.site.frame.function or program.fed_by(event) or _bytes(event, event.result.shape)
+    )
     return event.result.shape if is_whole else None
 
 

@@ -28,8 +28,9 @@ from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.facts.refits import refits
 from onehot_lint.facts.shapes import difference
+from onehot_lint.facts.sides import crossings
 from onehot_lint.remedies.categories import reuse_encoder
-from onehot_lint.remedies.conversions import decode_alike, encode_alike
+from onehot_lint.remedies.conversions import decode_alike, encode_alike, pass_other_side
 from onehot_lint.rules.shared.fault import Fault
 from onehot_lint.rules.shared.telling import also_at, called, label_note, loss_name, story, target_name, target_site
 
@@ -38,6 +39,14 @@ def check(program: Program) -> Iterator[Fault]:
     compiled = (use for use in program.losses if use.compiled and use.row.target != "any")
     for splits in grouped(compiled, lambda use: use.group).values():
         yield from _unlike_forms(program, splits)
+    for crossing in crossings(program):
+        event, target = crossing.event, crossing.target
+        message = (
+            f"{called(target, 'the target')} comes from the other side of the split than the features that it meets"
+        )
+        notes, changes = [(crossing.split.site, "split here")], [pass_other_side(crossing)]
+        site, advice = target.site if target.written else event.site, "take both from the same side"
+        yield Fault(Harm.FAILS, site, message, advice, changes, [event], notes, subjects=[event])
     for first, second, models in refits(program, lambda event: event.instance is not None):
         trained, fit = first.fitted or first, second.fitted or second
         how = "again" if fit.site.tick > trained.site.tick else "separately"

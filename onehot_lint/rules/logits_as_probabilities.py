@@ -20,30 +20,45 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from onehot_lint.facts.arrays import Labels, Scores
+from onehot_lint.facts import formulas
 from onehot_lint.facts.clashes import clashing
-from onehot_lint.facts.formulas import Formula, FormulaApplied
+from onehot_lint.facts.clashes.scales import logits_setting, metrics_on_logits
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program, grouped, head_place
 from onehot_lint.remedies.activations import apply_at_loss, undo_activation
-from onehot_lint.remedies.formulas import activate_argument, activate_head, activate_operand, normalise_targets
-from onehot_lint.rules.shared.fault import Fault, of_scale
+from onehot_lint.remedies.formulas import (
+    activate_argument,
+    activate_head,
+    activate_operand,
+    normalise_targets,
+    tell_of_logits,
+)
+from onehot_lint.rules.shared.fault import Fault, activations, of_scale
 from onehot_lint.rules.shared.telling import head_note, loss_name, target_name, target_site
 
 
 def check(program: Program) -> Iterator[Fault]:
-    applied = (each for each in program.all(FormulaApplied) if _gives_logits(program, each.entry.scores))
-    for runs in grouped(applied, lambda each: head_place(each.entry.scores)).values():
-        first = next((run for run in runs if run.formula is Formula.BINARY), runs[0])
+    on_logits = clashing(program, Clash.LOGITS_IN_FORMULA, by=lambda use: head_place(use.scores))
+    for runs in (found.uses for found in on_logits):
+        first = next((run for run in runs if run.row is formulas.BINARY), runs[0])
         yield Fault(
-            Harm.FAILS if any(map(_is_nan, runs)) else Harm.MISLEADS,
+            Harm.FAILS if any(map(formulas.is_nan, runs)) else Harm.MISLEADS,
             first.site,
-            f"this is {first.formula.value} of probabilities, but `{first.entry.site.quote}` holds logits",
-            f"apply a {first.activation or 'sigmoid or a softmax'} first",
+            f"{first.row.name} takes probabilities, but `{first.output.site.quote}` holds logits",
+            f"apply a {formulas.lacking(first) or 'sigmoid or a softmax'} first",
             [activate_argument(runs), activate_head(runs), activate_operand(runs)],
             runs,
-            head_note(first.entry.scores),
+            head_note(first.scores),
         )
+    for splits in grouped(program.losses, lambda use: use.group).values():
+        for metric in metrics_on_logits(use := splits[0]):
+            site, (option, setting) = metric.written.site, logits_setting(metric.row)
+            message = f"the metric {metric.shown} takes probabilities, but the model gives logits"
+            advice, changes = f"pass {option}={setting}", [tell_of_logits(metric)]
+            site = site if metric.written.written else use.site
+            yield Fault(
+                Harm.MISLEADS, site, message, advice, changes, splits, head_note(use.scores), "", activations(splits)
+            )
     for found in clashing(program, Clash.NOT_LOGARITHMS, Clash.PROBABILITIES_FOR_LOGARITHMS, under="OH309"):
         use, given = found.first, found.first.scores.activation
         held = "logits" if given == "linear" else f"the output of a {given}"
@@ -55,15 +70,3 @@ def check(program: Program) -> Iterator[Fault]:
         message = f"{loss_name(use)} takes probabilities as its target, but {target_name(use)} is on a log scale"
         advice = "pass the softmax of the target's logits"
         yield Fault(found.harm, target_site(use), message, advice, [normalise_targets(found.uses)], found.uses)
-
-
-def _gives_logits(program: Program, scores: Scores) -> bool:
-    """A head with no activation learns to give whatever its losses ask for."""
-    return all(
-        use.loss is None or use.scores.activation != "linear" or use.loss.takes == "logits"
-        for use in program.sharing_head(scores)
-    )
-
-
-def _is_nan(run: FormulaApplied) -> bool:
-    return not run.clipped and run.formula is not Formula.OVERLAP and isinstance(run.target, Labels)

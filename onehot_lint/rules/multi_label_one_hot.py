@@ -66,6 +66,8 @@ def _has_an_axis_too_many(event: IndexEncoded, use: LossApplied) -> bool:
         return use.scores.rank in (2, None)
     if forms.may_list_ids(event):
         return is_flat
+    if labels.form in (Form.INDEX, None) and use.row.target == "binary" and not event.traits.converts:
+        return is_flat and labels.rank == 2 and not labels.shape.is_column
     if labels.form not in (Form.INDEX, Form.FLAGS, Form.COLUMNS) or labels.rank != 2 or labels.shape.is_column:
         return False
     # An unknown width could be one, which the encoder drops, unless the head is as wide.

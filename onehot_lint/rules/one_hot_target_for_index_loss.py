@@ -30,7 +30,7 @@ def check(program: Program) -> Iterator[Fault]:
     for found in clashing(program, Clash.ROWS_FOR_IDS, under="OH304"):
         use = found.first
         takes = "class indices or floating-point rows" if use.row.takes_soft_rows else "class indices"
-        is_one_hot = use.truth.form is Form.ONE_HOT or forms.has_rows_second(use)
+        is_one_hot = use.truth.form is Form.ONE_HOT or forms.has_rows_second(use) or forms.is_flattened(use)
         holds = ("one-hot rows" if is_one_hot else "rows") + " of integers" * use.row.takes_soft_rows
         yield of_labels(
             found,

@@ -39,6 +39,7 @@ from onehot_lint.remedies.conversions import decode_targets, encode_targets
 from onehot_lint.remedies.encoders import squeeze_before_encoding
 from onehot_lint.remedies.heads import for_one_class_a_sample, set_width
 from onehot_lint.remedies.plan import Change
+from onehot_lint.remedies.ranks import fit_reshape
 from onehot_lint.remedies.two_classes import for_two_classes, one_sigmoid_unit, two_units
 from onehot_lint.remedies.widths import widen_to_head
 from onehot_lint.rules.shared.fault import Fault, activations, of_labels, unless_idle
@@ -55,6 +56,11 @@ def check(program: Program) -> Iterator[Fault]:
         message = f"the model has {_outputs(scores)}, but {_disagreement(found)}"
         fault = of_labels(found, site, message, _help(found), *_changes(found))
         yield fault._replace(consequences=activations(found.uses)) if found.clash is Clash.MANY_UNITS else fault
+    for found in clashing(program, Clash.REGROUPED):
+        if head := found.first.scores.head:
+            units, width = integer(head.width.value), integer(found.first.scores.shape.last)
+            message = f"the model has {units} outputs, but they are reshaped into rows of {width}"
+            yield of_labels(found, head.site, message, "use one count for both", fit_reshape(found.first))
     for found in clashing(program, Clash.SPARE_AXIS):
         if encoding := found.first.truth.encoding:
             column = called(encoding.source, "the labels")

@@ -19,6 +19,7 @@ from collections.abc import Iterator
 
 from onehot_lint.facts import forms
 from onehot_lint.facts.arrays import Form
+from onehot_lint.facts.axes import normalises_a_spare_axis
 from onehot_lint.facts.clashes import is_idle
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.measures import Harm
@@ -57,6 +58,8 @@ def check(program: Program) -> Iterator[Fault]:
 def _is_faulty(use: LossApplied) -> bool:
     labels, scores = use.truth, use.scores
     if scores.activation not in ("softmax", "log_softmax") or integer(scores.normalised) != 1:
+        return False
+    if normalises_a_spare_axis(scores):
         return False
     # With more classes, the width is what is wrong.
     return use.row.target == "any" or not (labels.is_rows or (labels.exact and (labels.high or 0) > 1))

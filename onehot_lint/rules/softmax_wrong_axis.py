@@ -18,6 +18,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from onehot_lint.facts import forms
+from onehot_lint.facts.axes import normalises_a_spare_axis
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program, grouped
@@ -45,6 +46,8 @@ def check(program: Program) -> Iterator[Fault]:
 def _wrong_axis(use: LossApplied) -> int | None:
     """The axis of the softmax, as written, if it is not the one that the loss takes for the classes."""
     scores, logits = use.scores, use.scores.before
+    if normalises_a_spare_axis(scores) and scores.axis:
+        return scores.axis
     if use.row.target == "any" or scores.activation not in ("softmax", "log_softmax"):
         return None
     if logits is None or scores.activator is None or integer(logits.width) == 1:

@@ -22,13 +22,14 @@ from onehot_lint.facts.clashes import clashing
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.program import Program
+from onehot_lint.remedies.formulas import align_in_formula
 from onehot_lint.remedies.operands import align_targets
 from onehot_lint.rules.shared.fault import Fault, of_labels
 from onehot_lint.rules.shared.telling import called, loss_name, target_site
 
 
 def check(program: Program) -> Iterator[Fault]:
-    for found in clashing(program, Clash.UNIT_AXIS):
+    for found in clashing(program, Clash.UNIT_AXIS, Clash.BROADCAST_IN_FORMULA):
         use, shape = found.first, found.first.truth.shape
         name = called(use.target, "it")
         if axis := forms.unit_axis(use):
@@ -38,5 +39,5 @@ def check(program: Program) -> Iterator[Fault]:
                 target_site(use),
                 f"{loss_name(use)} needs a target of shape {axis.corrected(shape)} here, but {name} is {shape}",
                 f"apply {describe.operation(use.dialect, op, axis=axis.axis)} to the target",
-                align_targets(found.uses),
+                (align_in_formula if use.row.is_formula else align_targets)(found.uses),
             )

@@ -29,9 +29,10 @@ from onehot_lint.facts.events import Decoded, EstimatorUsed, IndexEncoded
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.remedies.class_codes import number_at_estimator
+from onehot_lint.remedies.conversions import densify_targets
 from onehot_lint.remedies.numbering import number_at_encoders, number_at_losses
 from onehot_lint.rules.shared.fault import Fault, of_labels
-from onehot_lint.rules.shared.telling import called, label_note, loss_name, target_site
+from onehot_lint.rules.shared.telling import called, label_note, loss_name, target_name, target_site
 from onehot_lint.values.scalars import integer
 
 _HELP = "map the labels to 0, 1, 2... with one encoder for all splits"
@@ -58,6 +59,9 @@ def check(program: Program) -> Iterator[Fault]:
             advice = f"{_HELP}, or use a regression loss for amounts" if found.clash is Clash.FRACTIONS else _HELP
             advice = "turn each list into a row of 0s and 1s" if use.truth.form is Form.ID_LISTS else advice
             yield of_labels(found, target_site(use), message, advice, number_at_losses(use))._replace(consequences=())
+    for found in clashing(program, Clash.SPARSE):
+        message = f"{loss_name(found.first)} takes an array, but {target_name(found.first)} is a sparse matrix"
+        yield of_labels(found, target_site(found.first), message, "call .toarray() on it", densify_targets(found.uses))
     for every in grouped(program.all(EstimatorUsed), lambda use: use.estimator.trail.site.place).values():
         fit = next((use for use in every if Clash.FITTED_ON_OTHER_CODES in clashes(program, use)), None)
         if fit and fit.target and isinstance(fit.labels, Labels):

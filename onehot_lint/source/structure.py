@@ -105,6 +105,10 @@ def is_operation(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.BinaryOperation | cst.IfExp) and not node.lpar
 
 
+def has_one_argument(node: cst.CSTNode) -> bool:
+    return isinstance(node, cst.Call) and len(node.args) == 1
+
+
 def adds_axis(node: cst.CSTNode) -> bool:
     """`x[:, None]` or `x[:, np.newaxis]`."""
     last = node.slice[-1].slice if isinstance(node, cst.Subscript) else None

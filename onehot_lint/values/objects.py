@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 
 import libcst as cst
 
@@ -12,6 +12,13 @@ from onehot_lint.values.trail import Frame, Mutable, Scope, Site, Step, now
 
 class Identity(Value):
     has_identity = is_unique = True
+
+
+class Stateful(Value):
+    """A library's object that is not an `Instance`, but holds some."""
+
+    def deep_copy(self, copied: Callable[[Value], Value]) -> Value:
+        raise NotImplementedError
 
 
 class External(Value):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from onehot_lint.facts.clashes import labels, order, ranks, scales, scoring, tasks, weights, widths
+from onehot_lint.facts.clashes import formulas, labels, order, ranks, scales, scoring, tasks, weights, widths
 from onehot_lint.facts.clashes.registry import TESTS
 from onehot_lint.facts.events import EstimatorUsed, LossApplied, MetricApplied
 from onehot_lint.facts.measures import Clash, Harm, Row
@@ -17,6 +17,7 @@ __all__ = [
     "Clashing",
     "clashes",
     "clashing",
+    "formulas",
     "labels",
     "order",
     "ranks",

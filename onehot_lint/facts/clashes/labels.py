@@ -6,6 +6,7 @@ from onehot_lint.facts import counts, forms, readings
 from onehot_lint.facts.arrays import Form, Scores
 from onehot_lint.facts.clashes.registry import test_of
 from onehot_lint.facts.events import Decoded, LossApplied
+from onehot_lint.facts.feeds import is_stream
 from onehot_lint.facts.forms import is_ids
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.modules import PrecisionChanged
@@ -46,14 +47,18 @@ def _ids_for_one_unit(_: Program, use: LossApplied) -> bool:
 
 
 @test_of(Clash.ROWS_FOR_IDS)
-def _rows_for_ids(_: Program, use: LossApplied) -> bool:
+def _rows_for_ids(program: Program, use: LossApplied) -> bool:
     labels, scores = use.truth, use.scores
+    if forms.is_flattened(use):
+        return True
     # With an axis of their own for the classes, the scores take each 0 or 1 as an index.
     if (scores.rank or 0) > (labels.rank or 0) > 0 or (use.row.takes_soft_rows and labels.floating is not False):
         return False
-    if labels.form is Form.MULTI_HOT and Clash.MULTI_LABEL in use.row.harm:
+    if (labels.form is Form.MULTI_HOT or labels.several) and _is_reported_as_multi_label(program, use):
         return False
     if labels.form is Form.ONE_HOT or (use.row.axis == 1 and forms.has_rows_second(use)):
+        return True
+    if forms.is_from_binarizer(labels) and (use.units or 0) > 2 and scores.rank in (2, None):
         return True
     fills_the_head = difference(labels.width, scores.width) == 0
     if use.row.axis != -1:
@@ -62,6 +67,10 @@ def _rows_for_ids(_: Program, use: LossApplied) -> bool:
         return fills_the_head and use.units != 1 and scores.rank == labels.rank == 2
     is_table = labels.form in (Form.FLAGS, Form.COLUMNS) and labels.width is not None
     return is_table and (fills_the_head or scores.rank == labels.rank == 2)
+
+
+def _is_reported_as_multi_label(program: Program, use: LossApplied) -> bool:
+    return Clash.MULTI_LABEL in use.row.harm and readings.is_multi_label(program, use)
 
 
 def has_many_ids(use: LossApplied) -> bool:
@@ -108,7 +117,19 @@ def _classes_for_binary(program: Program, use: LossApplied) -> bool:
 @test_of(Clash.MULTI_LABEL)
 def _multi_label(program: Program, use: LossApplied) -> bool:
     picks_one = use.scores.activation == "softmax" or use.row.target != "binary"
-    return picks_one and readings.is_multi_label(program, use)
+    return picks_one and readings.is_multi_label(program, use) and not (use.row.is_formula and _is_multinomial(use))
+
+
+def _is_multinomial(use: LossApplied) -> bool:
+    """A softmax is shared among several labels on purpose where they are counted, or are the model's own input."""
+    origins = use.truth.trail.origins()
+    is_counted = any(each.action.endswith(("sum", "mean")) for origin in origins for each in origin.readers())
+    return is_counted or not set(origins).isdisjoint(use.scores.trail.ancestry())
+
+
+@test_of(Clash.SPARSE)
+def _sparse(_: Program, use: LossApplied) -> bool:
+    return use.truth.sparse and use.data is not None and not is_stream(use.data.value)
 
 
 @test_of(Clash.TEXT)

@@ -6,7 +6,8 @@ from onehot_lint.facts import readings, uses
 from onehot_lint.facts.arrays import Scores
 from onehot_lint.facts.clashes.registry import TESTS, test_of
 from onehot_lint.facts.events import LossApplied
-from onehot_lint.facts.measures import Clash, Scale
+from onehot_lint.facts.losses import Metric
+from onehot_lint.facts.measures import Clash, Row, Scale
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import LOOKS, Verb
 from onehot_lint.values.scalars import flag
@@ -86,3 +87,21 @@ def _picks_scores(program: Program, use: LossApplied) -> bool:
     """The negated loss is the target's own score, which margin losses, attacks and saliency maps read."""
     verbs = _verbs_of_result(program, use)
     return bool(verbs & {Verb.NEGATE, Verb.SUBTRACT}) if use.is_per_sample else verbs == {Verb.NEGATE}
+
+
+def logits_setting(row: Row) -> tuple[str, str]:
+    """The option by which a metric is told that it gets logits."""
+    return (row.logits_option, "True") if row.logits_option else (row.cut_option or "", "0")
+
+
+def metrics_on_logits(use: LossApplied) -> list[Metric]:
+    """Those beside a loss on logits that take them for probabilities. Any of their own options may say otherwise."""
+    if not (use.metrics and _gets(use, "logits", "linear") and use.scores.head):
+        return []
+    plain = (each for each in use.metrics if each.complete and not each.options.keys() & {"thresholds", "top_k"})
+    unaware = (
+        each
+        for each in plain
+        if (told := each.options.get(each.row.logits_option or "")) is None or flag(told.value) is False
+    )
+    return [each for each in unaware if each.row.logits_option or (each.row.cut_option and use.row.target == "binary")]

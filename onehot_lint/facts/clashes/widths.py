@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onehot_lint.facts import counts, forms, readings
-from onehot_lint.facts.arrays import Form
+from onehot_lint.facts.arrays import REGROUPED, Form
 from onehot_lint.facts.clashes.labels import is_ranked_by_row, skips
 from onehot_lint.facts.clashes.registry import test_of
 from onehot_lint.facts.events import IndexEncoded, LossApplied
@@ -44,6 +44,14 @@ def _index_too_large(program: Program, use: LossApplied) -> bool:
         if labels.low == 0 and (difference(labels.classes, scores.width) or 0) > 0:
             return True
     return counts.is_largest_label(scores.width, labels)
+
+
+@test_of(Clash.REGROUPED)
+def _regrouped(_: Program, use: LossApplied) -> bool:
+    """A reshape to the number of classes, which the last layer does not have."""
+    steps = (step for each in (use.scores, use.scores.before) if each for step in each.trail.ancestry(True))
+    is_as_reshaped = use.scores.rank == 2 and difference(use.scores.shape.last, use.scores.width) != 0
+    return is_as_reshaped and use.scores.head is not None and any(step.note == REGROUPED for step in steps)
 
 
 @test_of(Clash.MANY_UNITS)

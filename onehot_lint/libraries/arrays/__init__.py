@@ -2,6 +2,7 @@
 
 from onehot_lint.libraries.folders import Folder
 
+_LOGARITHMS = ("torch.log(", ".log()", "jnp.log(", "tf.math.log(", "K.log(", "ops.log(")
 _HAND_MADE_ROWS = ("] = 1", "]=1", "]= 1", "] =1", "[1, 0", "[1,0", "[1., 0", "[1.0, 0")
 
 FOLDER = Folder(
@@ -11,8 +12,9 @@ FOLDER = Folder(
         "decodable": ("randint", "integers", *_HAND_MADE_ROWS),
         "encoded labels": _HAND_MADE_ROWS,
         "scores": ("oftmax", "igmoid"),
-        "formula": ("torch.log(", ".log()", "jnp.log(", "math.log(", "K.log(", "ops.log(", "ice_", "Dice", "ntersect"),
-        "gradient": ("backward", "grad"),
+        "formula": (*_LOGARITHMS, "log_softmax", "LogSoftmax", "dice_", "Dice", "intersection"),
+        "gradient": (".backward(", "jax.grad", "nnx.grad", "_and_grad", "filter_grad", "GradientTape", "training_step"),
+        "binary formula": ("np.log(1 -", "np.log(1-"),
     },
-    signs=(("one-hot encoder",), ("decoder", "decodable"), ("formula", "gradient")),
+    signs=(("one-hot encoder",), ("decoder", "decodable"), ("formula", "gradient"), ("binary formula",)),
 )

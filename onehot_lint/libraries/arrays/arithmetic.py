@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeGuard
 
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import NOISE, Array, Form, Labels, Scores, source_of
 from onehot_lint.facts.events import MetricApplied
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape, broadcast
 from onehot_lint.flow.library import Call
@@ -58,6 +58,14 @@ def operator_method(call: Call) -> Value | None:
     return _apply(call, _METHODS[call.name], as_array(call, call.first)) if len(call.args) == 2 else None
 
 
+@library.function("numpy.dot", "torch.mm")
+@library.method("array", "dot", "mm", "matmul")
+def dot(call: Call) -> Value | None:
+    """On more than two axes, `dot` is not the matrix product."""
+    first, second = as_array(call, call.value(0)), as_array(call, call.value(1))
+    return _apply(call, "@", adopted(call, first)) if first.rank in (1, 2) and second.rank in (1, 2) else None
+
+
 def _apply(call: Call, symbol: str, main: Array) -> Array:
     first, second = as_array(call, call.value(0)), as_array(call, call.value(1))
     shape = (_product if symbol == "@" else broadcast)(first.shape, second.shape)
@@ -67,8 +75,8 @@ def _apply(call: Call, symbol: str, main: Array) -> Array:
     other, operand = (second, call.value(1)) if on_left else (first, call.value(0))
     if isinstance(main, Scores) and main.activation == "linear" and isinstance(operand, Const) and symbol in ("*", "/"):
         return passed(call, main)
-    if symbol == "+" and _are_logits(first, second):
-        return replace(first, trail=call.step("added here", first, second), shape=shape, head=None)
+    if symbol in ("+", "-") and _are_logits(first, second):
+        return replace(first, trail=call.step("computed here", first, second), shape=shape, head=None)
     if isinstance(main, Scores) and _blends(
         symbol, main, other, isinstance(operand, Const) and (on_left or symbol == "*")
     ):
@@ -84,6 +92,8 @@ def _apply(call: Call, symbol: str, main: Array) -> Array:
 
 
 def _product(first: Shape, second: Shape) -> Shape:
+    if first.rank is None and second.rank == 2:
+        return Shape((second.last,), open=True)
     if not first.rank or second.rank not in (1, 2):
         return UNKNOWN_SHAPE
     return first.without(-1) if second.rank == 1 else first.with_last(second.last)
@@ -134,7 +144,16 @@ def _compared(call: Call, symbol: str, first: Array, second: Array, shape: Shape
     if symbol in ("==", "!=") and first.rank != 0 and second.rank != 0:
         call.emit(MetricApplied(call.site, "==", call.args[1], call.args[0], second, first))
     made = replace(made, order=main.order, predicted_by=main.model if isinstance(main, Scores) else None)
+    if symbol not in ("==", "!=") and 0 in (first.rank, second.rank) and _passes_several_times(main):
+        made = replace(made, several=shape.last)
     return settled(replace(made, form=Form.INDEX, low=0, high=1, exact=True, independent=symbol != "=="))
+
+
+def _passes_several_times(array: Array) -> bool:
+    """Whether several values of a row can be above one threshold. Unseen columns may be one-hot."""
+    if isinstance(array, Labels):
+        return array.form is Form.MULTI_HOT
+    return type(array) is Array and array.rank == 2 and source_of(array).note == NOISE
 
 
 def _spreads(column: Array, classes: Array) -> bool:

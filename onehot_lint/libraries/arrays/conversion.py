@@ -289,6 +289,8 @@ def moved(call: Call) -> Value:
     elif call.name in ("numpy", "numpy.copy", "to_numpy", "as_matrix", "values", "toarray", "todense"):
         backend = "numpy"
     made = passed(call, array, backend=backend, shape=Shape() if call.name == "item" else array.shape)
+    if isinstance(made, Labels) and made.sparse and backend == "numpy":
+        made = replace(made, sparse=False)
     if call.name == "to_numpy" and (wanted := call.given(1, "dtype")):
         made = cast_to(made, wanted.value)
     return made if call.short_name in _COPYING else _unless_converted(array, made)

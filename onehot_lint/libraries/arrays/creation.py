@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from onehot_lint.facts.arrays import Array, Form, Labels
+from onehot_lint.facts.arrays import FILLED, Array, Form, Labels
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, VECTOR, Dim, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import files
@@ -91,7 +91,7 @@ def filled_like(call: Call) -> Value:
 
 
 def _buffer(call: Call, fill: Labels) -> Labels:
-    made = replace(fill, trail=call.step("filled here"), backend=backend_of(call), blank=call.flow.repeating)
+    made = replace(fill, trail=call.step(FILLED), backend=backend_of(call), blank=call.flow.repeating)
     if call.short_name.startswith("empty"):
         return replace(made, form=None, low=None, high=None, levels=None, classes=None)
     if not made.shape.is_column:

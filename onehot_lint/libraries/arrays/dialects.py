@@ -7,6 +7,7 @@ from onehot_lint.facts.dialects import Dialect, Encoder, Op, of_arrays, register
 _THROUGH_NUMPY = {
     Op.ARGMAX: "$numpy.argmax({}, axis={axis})",
     Op.AT_LEAST_ZERO: "$numpy.maximum({}, 0)",
+    Op.ADD_AXIS: "$numpy.expand_dims({}, {axis})",
     Op.DROP_AXIS: "$numpy.squeeze({}, axis={axis})",
 }
 _PYTHON = {
@@ -61,7 +62,7 @@ _TORCH = {
 }
 
 
-def _tensors(module: str, activations: str) -> dict[Op, str]:
+def _tensors(module: str, activations: str, maths: str) -> dict[Op, str]:
     return {
         Op.SOFTMAX: f"${activations}.softmax({{}}, axis={{axis}})",
         Op.AS_ARRAY: "{}",
@@ -69,7 +70,9 @@ def _tensors(module: str, activations: str) -> dict[Op, str]:
         Op.ONE_HOT: f"${module}.one_hot({{}}, {{count}})",
         Op.TO_INDEX: f"${module}.cast({{}}, 'int32')",
         Op.TO_VECTOR: f"${module}.reshape({{}}, [-1])",
+        Op.LOG: f"${maths}.log({{}} + 1e-30)",
         Op.SIGMOID: f"${module}.sigmoid({{}})",
+        Op.ADD_AXIS: f"${module}.expand_dims({{}}, {{axis}})",
         Op.DROP_AXIS: f"${module}.squeeze({{}}, axis={{axis}})",
         Op.AT_LEAST_ZERO: f"${module}.maximum({{}}, 0)",
         Op.ABOVE: f"${module}.cast({{}} > {{cut}}, 'int64')",
@@ -79,7 +82,7 @@ def _tensors(module: str, activations: str) -> dict[Op, str]:
 _ENCODERS = {
     "to_categorical": Encoder(converts=True, single_precision_in=("tf_keras", ".np_utils.")),
     "tf.one_hot": Encoder("depth"),
-    "np.eye": Encoder(is_lookup=True),
+    **dict.fromkeys(("np.eye", "scatter", "scatter_", "Mixup", "this assignment"), Encoder(is_lookup=True)),
 }
 
 register(Dialect(of_arrays("python"), spell=_PYTHON, wraps_negatives=True))
@@ -87,11 +90,17 @@ register(Dialect(of_arrays("number"), spell={Op.TO_INDEX: "int({})", Op.TO_FLOAT
 register(Dialect(of_arrays("numpy"), spell=_NUMPY, encoders=_ENCODERS, wraps_negatives=True, lacks_sigmoid=True))
 register(Dialect(of_arrays("pandas"), spell=_PANDAS))
 register(Dialect(of_arrays("torch"), spell=_TORCH, index_types=("int64",)))
-register(Dialect(of_arrays("keras"), spell=_tensors("keras.ops", "keras.ops"), requires="Keras is version 3 or later"))
+register(
+    Dialect(
+        of_arrays("keras"),
+        spell=_tensors("keras.ops", "keras.ops", "keras.ops"),
+        requires="Keras is version 3 or later",
+    )
+)
 register(
     Dialect(
         of_arrays("tensorflow"),
-        spell=_tensors("tensorflow", "tensorflow.nn"),
+        spell=_tensors("tensorflow", "tensorflow.nn", "tensorflow.math"),
         blanks_outliers=True,
         index_types=("int32", "int64", "uint8"),
         packages=("tensorflow", "tf_keras"),

@@ -108,8 +108,10 @@ def clip(call: Call) -> Value:
     call.parameters("out", start=2 if call.short_name.endswith("imum") else 3)
     floor, ceiling = (limit and id_arithmetic.whole_number(limit.value) for limit in limits)
     known = all((limit is None) == (end is None) for limit, end in zip(limits, (floor, ceiling), strict=True))
-    if known and isinstance(array, Labels) and array.form is Form.INDEX:
-        made: Array = id_arithmetic.clamped(call, array, floor, ceiling)
+    if known and isinstance(array, Labels) and array.form is Form.MULTI_HOT and (floor or 0, ceiling) == (0, 1):
+        made: Array = replace(array, trail=call.step("", array))
+    elif known and isinstance(array, Labels) and array.form is Form.INDEX:
+        made = id_arithmetic.clamped(call, array, floor, ceiling)
         made = replace(made, dtype=None) if array.dtype == "bool" else made
         if not array.floating and any(as_array(call, limit.value).floating for limit in limits if limit):
             made = replace(made, dtype="float")
@@ -167,4 +169,6 @@ def element_wise(call: Call) -> Value:
     array = as_array(call, call.first)
     call.ignore("nan", "posinf", "neginf")
     exponent = call.arg(1, "exponent", "y") if call.short_name == "pow" else None
-    return _with_others(call, array, _known([as_array(call, exponent.value)]) if exponent else [])
+    made = _with_others(call, array, _known([as_array(call, exponent.value)]) if exponent else [])
+    is_square = call.short_name == "square" or (exponent is not None and integer(exponent.value) == 2)
+    return formulas.squared(call, made) if is_square else made

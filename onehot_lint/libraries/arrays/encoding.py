@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Array, Backend, Form, Labels
+from onehot_lint.facts.arrays import ENCODED, Array, Backend, Form, Labels
 from onehot_lint.facts.events import IndexEncoded
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape
 from onehot_lint.flow.library import Call
@@ -10,6 +10,7 @@ from onehot_lint.libraries.arrays.conversion import as_array, as_labels
 from onehot_lint.libraries.arrays.creation import dtype_given
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.registry import library
+from onehot_lint.source import structure
 from onehot_lint.values.base import Arg, Unknown, Value, replace
 from onehot_lint.values.scalars import Const, integer, is_none
 from onehot_lint.values.softness import computed_from
@@ -34,12 +35,13 @@ def encode(
     known = ids if ids.form is Form.INDEX else Labels(**ids.common())
     result = replace(
         known,
-        trail=call.step(f"encoded by {encoder}", given),
+        trail=call.step(f"{ENCODED} {encoder}", given),
         shape=shape.appended(columns),
         dtype=dtype,
         backend=backend,
         form=Form.ONE_HOT,
         listing=None,
+        several=None,
         blank=None,
     )
     event = IndexEncoded(call.site, encoder, source, given, result, width, inferred, call.flow.repeating > 0, call.path)
@@ -50,6 +52,18 @@ def encode(
     if encoder != "np.eye":
         _learn_from_use(call, source.value, ids)
     return result
+
+
+def spread_by_hand(call: Call, name: str, ids: Value, rows: Array) -> None:
+    """The call does more than encode, so no fix may drop it, and its rows do not point back to it."""
+    width = rows.shape.last
+    if width is not None:
+        made_at = width.trail.site
+        given = Arg(width, made_at) if structure.is_operation(made_at.node) else Arg(width)
+    else:
+        given = Arg(call.unknown())
+    repeated = call.flow.repeating > 0
+    call.emit(IndexEncoded(call.site, name, Arg(ids), as_array(call, ids), rows, given, repeated=repeated))
 
 
 def _is_guarded(call: Call, source: Value) -> bool:

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 
 from onehot_lint.facts.arrays import FEW_ROWS, Array, Form, Labels
+from onehot_lint.facts.masks import BRIGHTEST
 from onehot_lint.facts.shapes import Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import wraps_round
@@ -67,12 +68,20 @@ def with_number(call: Call, labels: Labels, symbol: str, other: Value, on_left: 
         apply = _OPERATORS[symbol]
         made = _changed(call, labels, symbol, lambda each: apply(each, amount) if on_left else apply(amount, each))
     if made is None:
-        return None
+        return _fractions(call, labels) if symbol == "/" and amount != BRIGHTEST else None
     floats = symbol == "/" or (isinstance(other, Const) and isinstance(other.value, float))
     dtype = "int64" if labels.dtype == "bool" else labels.dtype
     if not floats and wraps_round(made, dtype):
         return None
     return replace(made, dtype="float" if floats and not labels.floating else dtype)
+
+
+def _fractions(call: Call, labels: Labels) -> Labels | None:
+    """Known ids that a division did not leave whole."""
+    if not labels.exact or not listed(labels) or labels.blank is not None:
+        return None
+    made = replace(_derived(call, labels).formless(), dtype=labels.dtype if labels.floating else "float")
+    return replace(made, form=Form.FRACTIONAL, exact=True, encoding=None)
 
 
 def _changed(call: Call, labels: Labels, symbol: str, change: Change) -> Labels | None:

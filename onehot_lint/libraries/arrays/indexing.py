@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from onehot_lint.facts.arrays import FEW_ROWS, Array, Form, Labels, Scores
-from onehot_lint.facts.formulas import Term
 from onehot_lint.facts.shapes import MATRIX, ONE, UNKNOWN_SHAPE, Shape, difference
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import formulas
@@ -15,7 +14,7 @@ from onehot_lint.libraries.arrays.shaping import reshaped
 from onehot_lint.libraries.arrays.subscripts import is_ellipsis, is_new_axis, is_single, is_whole, parts_of, sliced
 from onehot_lint.libraries.arrays.support import adopted, axis_of, passed, plain, settled, subset, without_classes
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Unknown, Value, replace
+from onehot_lint.values.base import Arg, Unknown, Value, replace
 from onehot_lint.values.containers import Seq, Slice, stream_of
 from onehot_lint.values.scalars import Const, Scalar, integer
 
@@ -34,8 +33,9 @@ def get(call: Call) -> Value:
     if any(map(is_ellipsis, parts)):
         at = next(position for position, part in enumerate(parts) if is_ellipsis(part))
         return _trailing(call, rows(call, array, parts[0]) if at == 1 else array, parts[at + 1 :], at > 1)
-    if isinstance(array, Scores | Term) and array.rank in (2, None) and list(map(_may_be_ids, parts)) == [True] * 2:
-        return formulas.picked(call, parts[1], _trailing(call, array, parts, True))
+    if not isinstance(array, Labels) and array.rank in (2, None) and _picks_from_each_row(parts):
+        written = index.args if isinstance(index := call.value(1), Seq) else None
+        return formulas.picked(call, written[1] if written else Arg(parts[1]), _trailing(call, array, parts, True))
     if len(parts) == 1 and not is_new_axis(parts[0]):
         return rows(call, array, parts[0])
     if array.rank is None:
@@ -44,6 +44,10 @@ def get(call: Call) -> Value:
     if is_new_axis(parts[0]):
         return replace(_trailing(call, array, [*parts, *padding], False), many=False)
     return _trailing(call, rows(call, array, parts[0]), [*parts[1:], *padding], False)
+
+
+def _picks_from_each_row(parts: list[Value]) -> bool:
+    return len(parts) == 2 and all(map(_may_be_ids, parts))
 
 
 def _may_be_ids(part: Value) -> bool:
@@ -104,7 +108,8 @@ def _is_chosen(index: Value) -> bool:
 def take(call: Call) -> Value | None:
     array = adopted(call, as_array(call, call.first))
     if "batch_dims" in call.keywords:
-        return None
+        ids, is_by_row = call.given(1, "indices"), integer(call.value(None, "batch_dims")) == 1 and array.rank == 2
+        return formulas.picked_along(call, ids, axis_of(call, None, 1)) if ids and is_by_row else None
     flattens = call.short_name == "take" and array.rank != 1
     call.ignore("validate_indices")
     return rows(call, array, call.value(1, "indices")) if axis_of(call, 2, None if flattens else 0) == 0 else None

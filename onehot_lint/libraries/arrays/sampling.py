@@ -51,7 +51,11 @@ def random_integers(call: Call) -> Value:
     )
     if size is None:
         return Scalar(int, made.low, made.high, None, True, made.classes if made.low == 0 else None, made.trail)
-    return replace(made, many=integer(made.shape.rows) != 1)
+    return _drawn(replace(made, many=integer(made.shape.rows) != 1))
+
+
+def _drawn(labels: Labels) -> Labels:
+    return replace(labels, several=labels.width) if labels.form is Form.FLAGS else labels
 
 
 @library.function("torch.randint")
@@ -62,7 +66,7 @@ def torch_integers(call: Call) -> Value | None:
     if size is None or not bounds:
         return None
     made = ids_between(call, bounds[0] if len(bounds) > 1 else None, bounds[-1], shape_of(size.value))
-    return replace(made, mixed=True, independent=True, many=integer(made.shape.rows) != 1)
+    return _drawn(replace(made, mixed=True, independent=True, many=integer(made.shape.rows) != 1))
 
 
 @library.function("tensorflow.random.uniform", "keras.randint")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import FEW_ROWS, Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import FEW_ROWS, REGROUPED, Array, Form, Labels, Scores
 from onehot_lint.facts.shapes import ONE, UNKNOWN_SHAPE, VECTOR, Dim, Shape, difference
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
@@ -20,7 +20,7 @@ from onehot_lint.libraries.arrays.support import (
     without_classes,
 )
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Value, replace
+from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import Seq
 from onehot_lint.values.scalars import integer, text
 
@@ -65,7 +65,21 @@ def reshape(call: Call) -> Value:
         made = _as_matrix(call, array, shape.rows)
     else:
         made = reshaped(call, array, shape, -1 if same_last and _class_axis(array) == -1 else None)
-    return replace(made, many=array.many and integer(shape.rows) != 1)
+    if isinstance(array, Scores) and array.class_axis == -1 and _straddles(array.shape.last, shape):
+        made.trail.note = REGROUPED
+    return _noting_rows(call, array, replace(made, many=array.many and integer(shape.rows) != 1))
+
+
+def _straddles(width: Dim, shape: Shape) -> bool:
+    old, new = integer(width), integer(shape.last)
+    return bool(old and new and old % new and new % old and len(shape.dims) > 1)
+
+
+def _noting_rows(call: Call, array: Array, made: Array) -> Array:
+    is_rows = isinstance(array, Labels) and array.form is Form.ONE_HOT and array.rank != 1
+    if is_rows and isinstance(made, Labels) and made.form is None and made.shape.is_column and call.args:
+        return replace(made, flat_of=Arg(array, call.args[0].site))
+    return made
 
 
 @operation("flatten", "ravel", on_unknown=True)
@@ -75,9 +89,8 @@ def flatten(call: Call) -> Value:
         start, end = integer(call.option(1, "start_dim", 0)), integer(call.option(2, "end_dim", -1))
         if (start, end) != (0, -1):
             return _partly_flat(call, array, start, end)
-    return reshaped(
-        call, array, Shape((array.shape.rows,)) if array.shape.is_column and array.rank in (1, 2) else VECTOR, None
-    )
+    shape = Shape((array.shape.rows,)) if array.shape.is_column and array.rank in (1, 2) else VECTOR
+    return _noting_rows(call, array, reshaped(call, array, shape, None))
 
 
 def _partly_flat(call: Call, array: Array, start: int | None, end: int | None) -> Array:

@@ -47,3 +47,9 @@ class OpenShape(Unknown):
 def rank(call: Call) -> Value | None:
     known = as_array(call, call.first).rank
     return None if known is None else counted(call, call.first, Const(known), "{}.ndim")
+
+
+@library.method("array", "numel")
+def count(call: Call) -> Value | None:
+    array = as_array(call, call.first)
+    return counted(call, array, array.shape.rows) if array.rank == 1 else None

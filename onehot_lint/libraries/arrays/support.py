@@ -92,7 +92,7 @@ def settled(labels: Labels) -> Labels:
     return replace(labels, form=Form.FLAGS if flags else Form.INDEX)
 
 
-def axis_of(call: Call, position: int, default: int | None = None) -> int | None:
+def axis_of(call: Call, position: int | None, default: int | None = None) -> int | None:
     given = call.given(position, "axis", "dim")
     return integer(given.value) if given else default
 

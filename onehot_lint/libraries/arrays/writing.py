@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import IMMUTABLE, Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import FILLED, IMMUTABLE, Array, Form, Labels, Scores
+from onehot_lint.facts.masks import FILLERS
 from onehot_lint.flow import escapes
 from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.library import ANY, Call, lookup
@@ -10,12 +11,13 @@ from onehot_lint.flow.operators import METHOD_STEMS
 from onehot_lint.flow.statements import IN_PLACE
 from onehot_lint.libraries.arrays import fillers
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels, hull
+from onehot_lint.libraries.arrays.encoding import spread_by_hand
 from onehot_lint.libraries.arrays.memory import change, is_number, overwrite, reinterpret, view_of
 from onehot_lint.libraries.arrays.subscripts import is_single, is_whole, parts_of
 from onehot_lint.libraries.arrays.support import in_new_order, passed, settled
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
-from onehot_lint.values.containers import Slice
+from onehot_lint.values.containers import Seq, Slice
 from onehot_lint.values.scalars import flag, integer, text
 
 _MARKED = "set to 1 here"
@@ -63,7 +65,7 @@ def put(call: Call) -> Value:
     new = _after_write(call, array, parts, as_labels(call, value)) if isinstance(array, Labels) else None
     new = _gathered_scores(array, parts, value) or new or Array(**array.common())
     marked = isinstance(new, Labels) and new.form is not None and getattr(array, "form", None) is not new.form
-    trail = call.step(_MARKED if new is not array and integer(value) == 1 else "filled here", array, value)
+    trail = call.step(_MARKED if new is not array and integer(value) == 1 else FILLED, array, value)
     new = replace(new, trail=trail if marked else call.passing(array, value))
     if array.backend == "pandas" and array.rank == 2:
         # It may have gained a column.
@@ -71,6 +73,13 @@ def put(call: Call) -> Value:
     if new.codings or as_array(call, value).codings:
         new = replace(new, codings=new.codings | as_array(call, value).codings)
     new = fillers.marked(call, new, call.args[2])
+    if (
+        marked
+        and isinstance(new, Labels)
+        and new.form is Form.ONE_HOT
+        and [each.rank for each in parts if isinstance(each, Array)] == [1, 1]
+    ):
+        spread_by_hand(call, "this assignment", parts[1], new)
     change(call, array, new)
     return new
 
@@ -88,6 +97,8 @@ def _gathered_scores(array: Array, parts: list[Value], value: Value) -> Scores |
 
 def _after_write(call: Call, array: Labels, parts: list[Value], value: Labels) -> Array | None:
     fresh = array.blank is not None and array.form in (None, Form.INDEX) and array.high in (0, None)
+    if array.several and value.rank == 0 and value.low == value.high == 1:
+        return array
     if value.rank == 0 and value.low == value.high == 1 and len(parts) == array.rank and _may_mark(array, parts):
         return _marked(call, array, parts, fresh)
     if integer(array.width) == 1 and len(parts) == array.rank == 2 and getattr(parts[1], "rank", None) == 1:
@@ -119,8 +130,19 @@ def _with_ids(call: Call, array: Labels, value: Labels, fresh: bool, replaces: b
     adds_a_block = both.exact and not replaces and (array.low or 0) >= 0
     keeps_range = both.exact and (array.low, array.high) == (value.low, value.high)
     exact = adds_a_block or keeps_range or (fresh and value.exact and value.low == 0)
+    if not exact and not replaces and (top := _highest_written(array, value)):
+        # Whether any of the zeros is left is not known.
+        return Labels(**array.common(), form=Form.INDEX, high=top, exact=True, blank=array.blank)
     made = replace(both, **array.common(), exact=exact, complete=False, classes=both.classes if exact else None)
     return settled(replace(made, blank=array.blank if adds_a_block and array.low else None))
+
+
+def _highest_written(buffer: Labels, value: Labels) -> int | None:
+    """The largest class that a buffer of zeros has been given so far, if there are more than two."""
+    if not value.exact or value.high is None or value.high in FILLERS or not (buffer.high in (0, 1) or buffer.exact):
+        return None
+    top = max(value.high, buffer.high or 0)
+    return top if top > 1 else None
 
 
 def _may_mark(array: Labels, parts: list[Value]) -> bool:
@@ -145,18 +167,44 @@ def _marked(call: Call, array: Labels, parts: list[Value], fresh: bool) -> Label
         ids = as_labels(call, column)
         known = {"low": ids.low, "high": ids.high, "exact": ids.exact} if ids.form is Form.INDEX else {}
         return replace(Labels(**array.common(), form=Form.ONE_HOT, blank=array.blank), **known)  # type: ignore[arg-type]
-    if array.rank == 1:
-        return Labels(**array.common(), low=0, high=1)
-    return Labels(**array.common(), form=Form.FLAGS, low=0, high=1, blank=array.blank, independent=loops >= array.rank)
+    made = Labels(**array.common(), low=0, high=1, blank=array.blank)
+    made = replace(made, several=array.width) if _marks_several(call, parts, loops) else made
+    return made if array.rank == 1 else replace(made, form=Form.FLAGS, independent=loops >= array.rank)
+
+
+def _marks_several(call: Call, parts: list[Value], loops: int) -> bool:
+    """One row gets a 1 for each of a list of ids, or on every pass of a loop of its own."""
+    *row, column = parts
+    if len(row) > 1 or not all(map(is_single, row)):
+        return False
+    if isinstance(column, Seq | Array) and not is_single(column):
+        ids = as_array(call, column)
+        return ids.rank in (1, None) and isinstance(column, Seq) and integer(ids.shape.last) != 1
+    loop = call.flow.loop
+    if loop is None or loops != len(parts) or call.flow.forks > loop.forks or loop.filters or loop.breaks:
+        return False
+    scope = call.site.frame.scope
+    older = [
+        held
+        for name, held in scope.fields.items()
+        if name not in scope.history or scope.history[name][-1][0] < loop.began
+    ]
+    return all(each in older for each in row) and column not in older
 
 
 @library.method("array", "scatter_", "scatter")
 def scatter(call: Call) -> Value | None:
     array, ids = as_labels(call, call.first), as_labels(call, call.value(2, "index"))
     one = getattr(call.value(3, "value", "src"), "value", None) == 1
-    last = array.shape.from_end(integer(call.value(1, "dim"))) == -1
-    hot = one and last and array.blank is not None and array.high == 0 and integer(ids.width) == 1
-    made = Labels(**array.common(trail=call.step(_MARKED, ids, array)), form=Form.ONE_HOT if hot else None)
+    axis = integer(call.value(1, "dim"))
+    last = array.shape.from_end(axis) == -1
+    is_marked, picks = one and last and array.blank is not None and array.high == 0, integer(ids.width)
+    is_several = (picks or 0) > 1 and ids.form is Form.INDEX and ids.rank == 2
+    form = Form.ONE_HOT if is_marked and picks == 1 else Form.MULTI_HOT if is_marked and is_several else None
+    made = Labels(**array.common(trail=call.step(_MARKED, ids, array)), form=form)
+    is_fresh = array.blank is not None or array.trail.note == FILLED
+    if is_fresh and (last or array.rank is None) and (picks == 1 or ids.form is Form.ONE_HOT) and axis in (1, -1):
+        spread_by_hand(call, call.name, ids.flat_of.value if ids.flat_of else call.value(2, "index"), made)
     if call.name == "scatter_":
         change(call, array, made)
     return made

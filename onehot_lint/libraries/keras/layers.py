@@ -359,3 +359,8 @@ def _category_encoding(call: Call, made: Call, array: Array) -> Value | None:
 @_effect("StringLookup|IntegerLookup")
 def _lookup(call: Call, made: Call, array: Array) -> Value | None:
     return lookups.looked_up(call, made, array)
+
+
+@_effect("TextVectorization")
+def _text_vectorization(call: Call, made: Call, array: Array) -> Value | None:
+    return lookups.token_ids(call, made, array)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array, Form, Labels
+from onehot_lint.facts.shapes import UNKNOWN_SHAPE, VECTOR
 from onehot_lint.flow.library import Call
 from onehot_lint.values.base import replace
 from onehot_lint.values.containers import unpacked
-from onehot_lint.values.scalars import Const, integer, text
+from onehot_lint.values.scalars import Const, flag, integer, text
 
 _PLAIN_OPTIONS = frozenset({"vocabulary", "num_oov_indices", "output_mode", "name"})
 
@@ -34,3 +35,14 @@ def _ids(call: Call, made: Call, array: Array) -> Labels:
     is_covered = isinstance(array, Labels) and array.exact and array.levels == listed
     ids = replace(ids, low=spare if is_covered else 0, high=spare + len(words) - 1, exact=is_covered)
     return replace(ids, classes=Const(len(words)) if is_covered else None)
+
+
+def token_ids(call: Call, made: Call, texts: Array) -> Labels | None:
+    """Which ids occur depends on the text."""
+    is_ragged = flag(made.option(None, "ragged", False)) is not False
+    if len(made.args) > 1 or text(made.option(None, "output_mode", "int")) != "int" or is_ragged or made.has("split"):
+        return None
+    length = made.given(None, "output_sequence_length")
+    samples = texts.shape if texts.rank in (0, 1) else VECTOR if texts.rank == 2 else UNKNOWN_SHAPE
+    trail, shape = call.step("turned into token ids here", texts), samples.appended(length and length.value)
+    return Labels(trail, shape, "int64", "tensorflow", texts.many, texts.batch, form=Form.INDEX, low=0)

@@ -11,7 +11,7 @@ RAISES, FAILS, BROADCASTS, MISLEADS = Harm.RAISES, Harm.FAILS, Harm.BROADCASTS, 
 _COMMON = ("reduction", "name", "dtype")
 
 _ANY_CROSS_ENTROPY = {
-    Clash.TEXT: RAISES,
+    **dict.fromkeys((Clash.TEXT, Clash.SPARSE), RAISES),
     **dict.fromkeys((Clash.WEIGHTS_WITHOUT_KEYS, Clash.WEIGHT_KEYS_REFUSED), RAISES),
     **dict.fromkeys((Clash.WEIGHT_KEYS_SHIFTED, Clash.SWAPPED), MISLEADS),
     **dict.fromkeys((Clash.AXES_KEPT, Clash.SWAPPED_LOGITS), FAILS),
@@ -126,6 +126,10 @@ _SYMMETRIC = frozenset(
 def _metric(name: str, target: Target, harm: Mapping[Clash, Harm], family: str = "", **fields: Any) -> Row:
     fields = {"class_name": _camel(name), "positional": ("name", "dtype"), "keywords": ("name", "dtype")} | fields
     portable = frozenset({"name", "dtype", "k", "num_classes", "from_logits"})
+    if "from_logits" in fields["keywords"]:
+        fields["logits_option"] = "from_logits"
+    elif fields["positional"][0] == "thresholds":
+        fields["cut_option"] = "thresholds"
     if name not in _SYMMETRIC:
         harm, fields["codes"] = {**harm, Clash.SWAPPED: MISLEADS}, {**fields.get("codes", {}), Clash.SWAPPED: "OH211"}
     return Row(name, target=target, harm=harm, family=family, portable=portable, **fields)

@@ -13,6 +13,7 @@ from onehot_lint.libraries.arrays.memory import change, overwrite
 from onehot_lint.libraries.arrays.subscripts import is_single, parts_of, sliced
 from onehot_lint.libraries.arrays.support import passed, plain
 from onehot_lint.libraries.arrays.tables import Names, changed, column, names_in, table_of
+from onehot_lint.libraries.pandas.records import Record, cell
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import Seq, Slice
@@ -150,7 +151,10 @@ def locate(call: Call) -> Value | None:
     table, by_name, rows, columns = _located(call)
     if is_single(rows):
         tables.note_read(call, table, getattr(columns, "value", None))
-        return None
+        if isinstance(columns, Const):
+            names = [columns.value] if by_name else _names_at(table, columns) or [("position", integer(columns))]
+            return cell(call, table, names[0])
+        return Record(call, table) if _is_whole(columns) else None
     if not _is_whole(rows):
         table = _rows(call, table, rows)
     if _is_whole(columns):

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from onehot_lint.facts.arrays import Array, Form, Labels, Table, split_of
 from onehot_lint.facts.events import CategoryEncoded
-from onehot_lint.facts.shapes import MATRIX, VECTOR
+from onehot_lint.facts.shapes import MATRIX, VECTOR, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import conversion, tables
 from onehot_lint.libraries.arrays.codings import begin, codes_of, columns_of, describe_levels, record
@@ -17,7 +17,7 @@ from onehot_lint.libraries.arrays.tables import Categorical
 from onehot_lint.libraries.pandas.creation import beside
 from onehot_lint.libraries.pandas.names import sort_named, sort_of
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Value, replace
+from onehot_lint.values.base import Unknown, Value, replace
 from onehot_lint.values.containers import tuple_of, unpacked
 from onehot_lint.values.objects import External, Instance
 from onehot_lint.values.scalars import Const, flag, integer
@@ -210,3 +210,24 @@ def _depends_on_data(table: Table, event: CategoryEncoded, asked: bool) -> bool:
     # Unless they were asked for, columns of unknown type may be numbers, which are left as they are.
     none_fixed = len(free) == len(event.inputs)
     return not table.fixed and (none_fixed or (asked and bool(free)))
+
+
+@library.attribute("series", "str")
+def texts(call: Call) -> Value:
+    return _Texts(call)
+
+
+class _Texts(Unknown):
+    kinds = ("pandas.texts", "unknown")  # type: ignore[assignment]
+
+    def __init__(self, call: Call) -> None:
+        super().__init__(call.site, ".str is not modelled", (call.first.trail,))
+
+
+@library.method("pandas.texts", "get_dummies")
+def tags(call: Call) -> Value | None:
+    """A separator is given because a cell lists several."""
+    if call.given(1, "sep") is None:
+        return None
+    trail, shape = call.step("split into flags here", call.first), Shape((None, call.unknown("a count of the tags")))
+    return Labels(trail, shape, "int64", "pandas", True, form=Form.MULTI_HOT, classes=shape.last)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onehot_lint.facts.masks import FILLERS, Marked
 from onehot_lint.flow import escapes, subscripts
 from onehot_lint.flow.library import Call
 from onehot_lint.flow.statements import extend
@@ -35,7 +36,10 @@ def _mapping(call: Call) -> Dict:
 
 @library.method("sequence", "append")
 def append(call: Call) -> Value:
-    extend(call.flow, _sequence(call), Items([call.value(1)]))
+    item, loop = call.value(1), call.flow.loop
+    if loop and call.flow.forks > loop.forks and integer(item) in FILLERS and call.args[1:]:
+        call.emit(Marked(call.site, call.args[1], item.trail, is_appended=True))
+    extend(call.flow, _sequence(call), Items([item]))
     return Const(None)
 
 

@@ -16,7 +16,7 @@ from onehot_lint.source.magics import CODE_MAGICS
 from onehot_lint.source.parsing import ParsedCell
 from onehot_lint.values.base import Unknown, Value, current, join_all, replace
 from onehot_lint.values.containers import Container, Dict, Items, stream_of
-from onehot_lint.values.objects import External, Instance, Partial
+from onehot_lint.values.objects import External, Instance, Partial, Stateful
 from onehot_lint.values.scalars import Const, Scalar, integer, text
 from onehot_lint.values.trail import Frame, Mutable
 
@@ -49,7 +49,7 @@ def reduce(call: Call) -> Value | None:
 @library.function("copy.copy", "copy.deepcopy")
 def copied(call: Call) -> Value | None:
     original = call.first
-    if call.short_name == "deepcopy" and isinstance(original, Array | Container | Instance):
+    if call.short_name == "deepcopy" and isinstance(original, Array | Container | Instance | Stateful):
         return _deep_copy(call, original, {})
     if isinstance(original, Array):
         twin = replace(original, trail=call.passing(original))
@@ -73,6 +73,9 @@ def _deep_copy(call: Call, value: Value, copies: dict[Value, Value]) -> Value:
     if isinstance(value, Items):
         tail = [_deep_copy(call, each, copies) for each in value.tail]
         return replace(value, tail=tuple(tail), rest=value.rest and _deep_copy(call, value.rest, copies))  # type: ignore[type-var]
+    if isinstance(value, Stateful):
+        copies[value] = value.deep_copy(lambda held: _deep_copy(call, held, copies))
+        return copies[value]
     if not isinstance(value, Container | Instance):
         return value
     if len(copies) >= _MAX_COPIED:

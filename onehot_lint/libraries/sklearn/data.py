@@ -7,6 +7,7 @@ import re
 from onehot_lint.facts.arrays import Array, Form, Labels, Table
 from onehot_lint.facts.events import EstimatorUsed
 from onehot_lint.facts.shapes import MATRIX, VECTOR, Shape
+from onehot_lint.facts.sides import RowsSplit
 from onehot_lint.flow.escapes import FORGET
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import tables
@@ -162,6 +163,7 @@ def train_test_split(call: Call) -> Value | None:
     call.ignore("test_size", "train_size", "stratify")
     sizes = [call.value(None, name) for name in ("train_size", "test_size")]
     sides = [_with_rows(_side(call, arg.value), size) for arg in call.rest() for size in sizes]
+    call.emit(RowsSplit(call.site, sides))
     return Seq("list", call.site, Items(sides))
 
 

@@ -61,6 +61,11 @@ class Settings(Value):
         is_dense = flag(sparse.value) is False if sparse else self.name != "OneHotEncoder"
         return self.complete and is_dense and self.given("transform") is None
 
+    @property
+    def is_sparse(self) -> bool:
+        sparse = self.given("sparse_output", "sparse")
+        return self.complete and (flag(sparse.value) is True if sparse else self.name == "OneHotEncoder")
+
 
 class Fit(Value):
     """What an encoder has learnt."""
@@ -173,7 +178,8 @@ def _encoded(call: Call, event: CategoryEncoded, count: Value) -> Array:
     if name == "LabelBinarizer" and settings.is_plain:
         return _binarized(call, given, count)
     if name == "OneHotEncoder" and settings.is_plain and given.shape.is_column:
-        return replace(columns_of(call, given, count, "float64"), many=given.many or event.fitted is event)
+        rows = columns_of(call, given, count, "float64")
+        return replace(rows, many=given.many or event.fitted is event, sparse=settings.is_sparse)
     return plain(call, given, shape=MATRIX)
 
 

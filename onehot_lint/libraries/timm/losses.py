@@ -7,6 +7,7 @@ from onehot_lint.facts.shapes import Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.criteria import criterion
+from onehot_lint.libraries.arrays.encoding import spread_by_hand
 from onehot_lint.libraries.registry import library
 from onehot_lint.libraries.timm.rows import LOSSES
 from onehot_lint.values.base import Value
@@ -38,4 +39,5 @@ def mixed(call: Call) -> Value:
     images, ids = as_array(call, call.value(1, "x")), as_array(call, call.value(2, "target"))
     shape = Shape((None, call.read(call.instance, _COUNT)))
     rows = Labels(call.step("mixed into soft rows here", ids), shape, "float32", "torch", many=True, batch=ids.batch)
+    spread_by_hand(call, "Mixup", ids, rows)
     return tuple_of(call.site, Array(**images.common(trail=call.step("", images))), rows)

@@ -23,7 +23,7 @@ from onehot_lint.libraries.torch.hooks import REGISTRATIONS, hooked, register_on
 from onehot_lint.libraries.torch.state import LAYER
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import tuple_of
-from onehot_lint.values.objects import Instance
+from onehot_lint.values.objects import Instance, Stateful
 from onehot_lint.values.scalars import Const, flag, integer, text
 from onehot_lint.values.softness import computed_from
 from onehot_lint.values.trail import Site, Step
@@ -40,7 +40,7 @@ _ACTIVATIONS: dict[str, Activation] = {
 }
 
 
-class Layer(Value):
+class Layer(Stateful):
     """A layer is the call that made it."""
 
     kinds = (LAYER,)
@@ -53,6 +53,9 @@ class Layer(Value):
 
     def signature(self) -> Hashable:
         return self.made.site.place
+
+    def deep_copy(self, copied: Callable[[Value], Value]) -> Value:
+        return replace(self, state=copied(self.state))  # type: ignore[type-var]
 
 
 class Run(NamedTuple):

@@ -14,7 +14,7 @@ _ON_INDICES = {
     **dict.fromkeys((Clash.NOT_LONG, Clash.UNIT_AXIS), RAISES),
     **dict.fromkeys((Clash.AXES_KEPT, Clash.OTHER_WEIGHT_COUNT, Clash.SWAPPED_IDS), RAISES),
     Clash.SWAPPED: FAILS,
-    **dict.fromkeys((Clash.ONE_UNIT, Clash.CLASSES_LAST), FAILS),
+    **dict.fromkeys((Clash.ONE_UNIT, Clash.CLASSES_LAST, Clash.REGROUPED, Clash.MULTI_LABEL), FAILS),
     Clash.LOG_SOFTMAX_OF_PROBABILITIES: MISLEADS,
 }
 _ON_FLAGS = {
@@ -71,7 +71,6 @@ LOSSES = (
         "CrossEntropyLoss",
         "logits",
         {
-            Clash.MULTI_LABEL: FAILS,
             Clash.OTHER_COLUMNS: RAISES,
             Clash.NORMALISED_TWICE: MISLEADS,
             Clash.RELU_FOR_LOGITS: MISLEADS,
@@ -93,6 +92,15 @@ LOSSES = (
         "logits",
         {Clash.SIGMOID_TWICE: MISLEADS, Clash.RELU_FOR_LOGITS: MISLEADS},
         "pos_weight",
+    ),
+    Row(
+        "multilabel_soft_margin_loss",
+        "MultiLabelSoftMarginLoss",
+        "binary",
+        "logits",
+        {Clash.MULTI_LABEL: FAILS, Clash.OTHER_COLUMNS: FAILS, Clash.SIGMOID_TWICE: MISLEADS},
+        axis=1,
+        positional=("weight", *_REDUCTION),
     ),
     Row(
         "kl_div",

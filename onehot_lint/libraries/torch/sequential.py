@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.modules import PICKED_APART
@@ -16,7 +16,7 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.libraries.torch.layers import Layer, apply
 from onehot_lint.values.base import Arg, OneOf, Unknown, Value, current
 from onehot_lint.values.containers import Dict, Items, Seq, Slice
-from onehot_lint.values.objects import Instance
+from onehot_lint.values.objects import Instance, Stateful
 from onehot_lint.values.scalars import integer, text
 
 SEQUENTIAL = "torch.sequential"
@@ -25,7 +25,7 @@ _LAYERS = "<layers>"
 library.base_kinds["torch.nn.Sequential"] = (SEQUENTIAL, MODULE)
 
 
-class Entry(Value):
+class Entry(Stateful):
     """A layer's place in a `Sequential`."""
 
     has_identity = True
@@ -38,6 +38,9 @@ class Entry(Value):
 
     def parts(self) -> Iterable[Value]:
         return (self.layer.value,)
+
+    def deep_copy(self, copied: Callable[[Value], Value]) -> Value:
+        return Entry(Arg(copied(self.layer.value), self.layer.site), self.name)
 
 
 def sequential_of(call: Call, entries: Items) -> Instance:

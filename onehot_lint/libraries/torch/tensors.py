@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import FILLED, Array, Form, Labels, Scores
+from onehot_lint.facts.masks import FILLERS
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape, of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
@@ -59,21 +60,23 @@ def _with_filler(call: Call, array: Array, shape: Shape) -> Array:
 
 @library.method("array", "fill_")
 def fill(call: Call) -> Value:
-    call.ignore(1, "value")
-    made = _filled(call, as_array(call, call.first))
+    made = _filled(call, as_array(call, call.first), call.value(1, "value"))
     call.revise(call.first, made)
     return made
 
 
 @library.function("torch.full_like")
 def full_like(call: Call) -> Value:
-    call.ignore(1, "fill_value")
-    return _filled(call, as_array(call, call.first))
+    return _filled(call, as_array(call, call.first), call.value(1, "fill_value"))
 
 
-def _filled(call: Call, like: Array) -> Array:
-    """One value says nothing of the classes, so only the shape and the type are kept."""
-    return Array(call.step("filled here"), like.shape, like.dtype, "torch", like.many, like.batch)
+def _filled(call: Call, like: Array, fill: Value) -> Array:
+    """One class says only that there are at least so many. A 0, a 1 or a filler says nothing."""
+    made, number = Array(call.step(FILLED), like.shape, like.dtype, "torch", like.many, like.batch), integer(fill)
+    if number is None or number < 2 or number in FILLERS or like.dtype != "int64":
+        call.ignore(1, "value", "fill_value")
+        return made
+    return Labels(**made.common(), form=Form.INDEX, high=number, exact=True)
 
 
 @library.function("torch.bernoulli")

@@ -1,0 +1,59 @@
+"""Single rows of a frame, and their cells."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from onehot_lint.facts.arrays import Labels, Table
+from onehot_lint.flow import escapes
+from onehot_lint.flow.library import ANY, Call
+from onehot_lint.libraries.arrays.indexing import element
+from onehot_lint.libraries.arrays.tables import column, note_read, table_of
+from onehot_lint.libraries.registry import library
+from onehot_lint.values.base import Unknown, Value, replace
+from onehot_lint.values.containers import stream_of, tuple_of
+from onehot_lint.values.scalars import text
+
+RECORD = "pandas.record"
+_NOT_CELLS = frozenset({"name", "index", "Index", "values", "size", "shape", "dtype", "T", "loc", "iloc", "str", ANY})
+
+
+class Record(Unknown):
+    kinds = (RECORD, "unknown")  # type: ignore[assignment]
+
+    def __init__(self, call: Call, table: Table) -> None:
+        super().__init__(call.site, "a row of a frame")
+        self.table = table
+        note_read(call, table, None)
+
+
+def cell(call: Call, table: Table, name: Hashable) -> Labels | None:
+    """A row holds all its cells in one type. A test of one cell may choose the rows, so the range is only a bound."""
+    held = column(call, table, name)
+    if not isinstance(held, Labels) or held.form is None or held.dtype == "str":
+        return None
+    made = element(call, replace(held, backend="numpy", dtype=None), particular=True)
+    return made if isinstance(made, Labels) else None
+
+
+@library.method("table", "iterrows", "itertuples")
+def each_row(call: Call) -> Value:
+    call.ignore("index", "name")
+    record = Record(call, table_of(call))
+    return stream_of(call.site, record if call.name == "itertuples" else tuple_of(call.site, call.unknown(), record))
+
+
+@library.method(RECORD, "__getitem__")
+@library.attribute(RECORD, ANY)
+def named_cell(call: Call) -> Value | None:
+    record, is_item = call.first, call.name == "__getitem__"
+    assert isinstance(record, Record)
+    name = text(call.value(1)) if is_item else None if call.name in _NOT_CELLS else call.name
+    return cell(call, record.table, name) if name else None
+
+
+@library.method(RECORD, "__setitem__", "__setattr__", escapes.REWIRE)
+def change(call: Call) -> Value:
+    call.ignore_others()
+    call.revise(call.first, call.unknown("a row that was changed"))
+    return call.unknown()
