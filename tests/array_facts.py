@@ -82,6 +82,6 @@ FACTS = {
     "rows.reshape(-1, 3, order='F')": None,
     "rows * 0.9 + 0.1 / 3": None,
     "rows.T": None,
-    "y / 2": None,
+    "y / 2": "fractional numbers, shape (n,)",
     "np.hstack([rows, rows])": None,
 }

@@ -72,7 +72,7 @@ def _report(call: Call, row: Row, term: Term, target: Arg | None, result: Array)
     written, backend = Arg(Const(row.name), site), scores.backend if scores.backend != "pandas" else None
     loss = Formula(row, "call", written, editable=False, takes=takes, clipped=term.clipped)
     dialect, labels = formulas.dialect_for(backend if backend != "python" else None), as_array(call, target.value)
-    call.emit(LossApplied(site, dialect, "call", Arg(loss, site), target, output, labels))
+    call.emit(LossApplied(site, "hand-written", "call", Arg(loss, site), target, output, labels, api=dialect))
     call.emit(LossComputed(site, result))
 
 
