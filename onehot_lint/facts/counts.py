@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from onehot_lint.facts.arrays import WORD_IDS, Array, Labels
+from onehot_lint.facts.arrays import WORD_IDS, Array, Labels, source_of
 from onehot_lint.facts.events import Encoded, IndexEncoded, LossApplied
 from onehot_lint.facts.shapes import LARGEST, Dim, difference
 from onehot_lint.values.base import Value
 from onehot_lint.values.naming import is_same
-from onehot_lint.values.scalars import integer
+from onehot_lint.values.scalars import Const, integer
+from onehot_lint.values.softness import computed_from
+from onehot_lint.values.trail import Basis
 
 _VOCABULARIES = ("{}.word_index", "{}.index_word", "{}.word_counts")
 
@@ -35,6 +37,16 @@ def covers(count: Dim, every: Iterable[Labels]) -> bool:
     size = integer(count)
     ends = [(labels.low, labels.high) for labels in every if labels.exact]
     return all((low is None or low >= 0) and (size is None or high is None or high < size) for low, high in ends)
+
+
+def needed_by(labels: Labels) -> Dim:
+    """How many columns these class indices need."""
+    classes = labels.classes
+    # The count of a data set that an option chose holds for that option alone.
+    is_chosen = source_of(labels).basis is Basis.SOFT and isinstance(classes, Const) and not classes.soft
+    if classes is not None and covers(classes, [labels]) and not is_chosen:
+        return classes
+    return None if labels.high is None else computed_from(Const(labels.high + 1), labels)
 
 
 def ends_at(labels: Labels, count: Dim) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.dialects import Dialect, Op, of_backend
 from onehot_lint.facts.forms import is_from_binarizer
-from onehot_lint.facts.losses import Loss
+from onehot_lint.facts.losses import Loss, Measure
 from onehot_lint.facts.measures import Row
 from onehot_lint.values.base import Value
 from onehot_lint.values.scalars import integer
@@ -27,6 +27,11 @@ def form(given: Labels) -> str:
     if given.flat_of or is_from_binarizer(given):
         return f"{'flattened ' * bool(given.flat_of)}{Form.ONE_HOT.value}"
     return given.form.value if given.form else "values of an unknown form"
+
+
+def name_like(measure: Measure, row: Row) -> str:
+    """A sibling's class or its function, as the measure itself is written."""
+    return row.class_name if measure.shown == measure.row.class_name else row.name
 
 
 def settings(row: Row) -> str:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import CategoryEncoded, Encoded, IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.shapes import ONE, Shape, difference
@@ -91,6 +92,10 @@ class UnitAxis(NamedTuple):
 
     lacking: bool
     axis: int
+
+    @property
+    def op(self) -> Op:
+        return Op.ADD_AXIS if self.lacking else Op.DROP_AXIS
 
     def corrected(self, shape: Shape) -> Shape:
         if self.lacking:
@@ -199,6 +204,11 @@ def is_one_a_sample(array: Array) -> bool:
 
 def is_thresholded(array: Array) -> bool:
     return isinstance(array, Labels) and array.form is Form.FLAGS and array.predicted_by is not None
+
+
+def before_encoders(labels: Array) -> Array:
+    encoding = getattr(labels, "encoding", None)
+    return before_encoders(encoding.given) if encoding else labels
 
 
 def category_encoder(labels: Array | None) -> CategoryEncoded | None:

@@ -28,11 +28,12 @@ from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.trail import NO_TRAIL, Site, Step
 
 E = TypeVar("E", bound=Event)
+T = TypeVar("T")
 Calls = tuple[int, ...]
 
 
-def grouped(events: Iterable[E], key: Callable[[E], Hashable]) -> dict[Hashable, list[E]]:
-    groups: dict[Hashable, list[E]] = defaultdict(list)
+def grouped(events: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
+    groups: dict[Hashable, list[T]] = defaultdict(list)
     for event in events:
         groups[key(event)].append(event)
     return groups
@@ -88,6 +89,14 @@ class Program:
         events = [event for event in self.all(LossApplied) if event.role != "metric"]
         fitted = {event.compiled for event in events if event.role != "compile"}
         return [event for event in events if event.role != "compile" or event.compiled not in fitted]
+
+    @cached_property
+    def losses_and_metrics(self) -> list[LossApplied]:
+        """With the metric objects that a loop applies."""
+        return [*self.losses, *(use for use in self.all(LossApplied) if use.role == "metric")]
+
+    def fits_of(self, encoder: Value | None) -> list[CategoryEncoded]:
+        return [each for each in self.all(CategoryEncoded) if each.instance is encoder and each.fitted is each]
 
     @cached_property
     def _groups(self) -> dict[Hashable, list[LossApplied]]:
@@ -184,7 +193,7 @@ class Program:
     @cached_property
     def _by_setting(self) -> dict[int, list[LossApplied]]:
         found: dict[int, list[LossApplied]] = defaultdict(list)
-        for event in (*self.losses, *(each for each in self.all(LossApplied) if each.role == "metric")):
+        for event in self.losses_and_metrics:
             for place in {site.place for site in _settings(event)}:
                 found[place].append(event)
         return found
@@ -210,8 +219,11 @@ class Program:
                 fed[calls].append(event)
         return fed
 
-    def fed_by(self, encoding: Encoded) -> list[LossApplied]:
-        """The losses whose labels descend from an encoding."""
+    def fed_by(self, *encodings: Encoded) -> list[LossApplied]:
+        """The losses whose labels descend from these encodings."""
+        return [use for each in encodings for use in self._fed_by(each)]
+
+    def _fed_by(self, encoding: Encoded) -> list[LossApplied]:
         fed = self._fed.get(encoding.site.calls, [])
         # The passes of a loop, and the instances of a class, make the same calls for different labels.
         others = {run.result.trail for run in self.at_same_place(encoding) if run.site.calls == encoding.site.calls}
@@ -220,9 +232,9 @@ class Program:
         ancestries = ((use, others.intersection(use.truth.trail.ancestry())) for use in fed)
         return [use for use, runs in ancestries if encoding.result.trail in runs or not runs]
 
-    def fed_directly(self, encoding: Encoded) -> list[LossApplied]:
-        """The losses that get this encoding's rows as they are."""
-        return [event for event in self.fed_by(encoding) if made_by(event.labels, encoding)]
+    def fed_directly(self, *encodings: Encoded) -> list[LossApplied]:
+        """The losses that get these encodings' rows as they are."""
+        return [use for each in encodings for use in self._fed_by(each) if made_by(use.labels, each)]
 
     def blends_rows(self, event: Encoded) -> bool:
         """Whether an encoder is given what smoothing or mixing made of one-hot rows: numbers in their very shape."""

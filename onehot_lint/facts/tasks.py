@@ -20,8 +20,7 @@ from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.measures import Clash, Row, Target
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import Dim
-from onehot_lint.values.scalars import Const, integer
-from onehot_lint.values.softness import computed_from
+from onehot_lint.values.scalars import integer
 
 
 class Wanted(NamedTuple):
@@ -85,6 +84,4 @@ def fitting_count(program: Program, use: Judged) -> Dim:
         return labels.width if labels.rank == 2 else None
     if labels.form is not Form.INDEX or labels.low != 0 or forms.has_void(labels):
         return None
-    if labels.classes is not None and counts.covers(labels.classes, [labels]):
-        return labels.classes
-    return computed_from(Const(labels.high + 1), labels) if labels.exact and labels.high else None
+    return counts.needed_by(labels) if labels.classes or (labels.exact and labels.high) else None

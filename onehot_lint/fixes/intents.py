@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, TypeVar
 
 from onehot_lint.fixes.templates import Text
+from onehot_lint.values.base import Arg
 from onehot_lint.values.trail import Site
 
 T = TypeVar("T")
@@ -17,6 +18,12 @@ class NoFixError(Exception):
 def need(value: T | None) -> T:
     """A fact without which a fix is not offered."""
     if value is None or value is False or value == "":
+        raise NoFixError
+    return value
+
+
+def need_a(kind: type[T], value: object) -> T:
+    if not isinstance(value, kind):
         raise NoFixError
     return value
 
@@ -91,6 +98,11 @@ class InsertBefore(NamedTuple):
 
     site: Site
     text: Text
+
+
+def set_argument(call: Site, keyword: str, given: Arg | None, text: Text) -> Replace | SetArgument:
+    """In the place of the one that is given, which may come by position."""
+    return Replace(given.site, text) if given else SetArgument(call, keyword, text)
 
 
 Intent = (

@@ -7,6 +7,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from onehot_lint.values.trail import Site
@@ -54,6 +55,14 @@ def spell(template: str, **holes: Part | Text | int) -> Text:
 
 def listed(items: list[Text]) -> Text:
     return [part for item in items for part in (", ", *item)][1:]
+
+
+def literal(value: object) -> Part:
+    return Quoted(value) if isinstance(value, str) else str(value)
+
+
+def literals(values: Iterable[object]) -> Text:
+    return listed([[literal(value)] for value in values])
 
 
 def chained(*texts: Text) -> Text:

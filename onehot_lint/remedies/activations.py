@@ -12,8 +12,19 @@ from onehot_lint.facts.forms import Task
 from onehot_lint.facts.modules import HeadApplied, ModuleRan
 from onehot_lint.facts.program import head_place
 from onehot_lint.facts.shapes import difference
-from onehot_lint.facts.verbs import ANY_VERB, LOOKS, SQUASHES, Verb
-from onehot_lint.fixes.intents import Discard, Intent, Remove, Rename, Replace, SetArgument, Unwrap, Wrap, need
+from onehot_lint.facts.verbs import LOOKS, SQUASHES, Verb
+from onehot_lint.fixes.intents import (
+    Discard,
+    Intent,
+    Remove,
+    Rename,
+    Replace,
+    SetArgument,
+    Unwrap,
+    Wrap,
+    need,
+    set_argument,
+)
 from onehot_lint.fixes.templates import Quoted, chained, spell
 from onehot_lint.remedies.heads import need_alone, revise_scores, set_setting
 from onehot_lint.remedies.losses import swap_loss
@@ -80,7 +91,7 @@ def set_activation(plan: Plan, use: LossApplied, wanted: Activation, inner: bool
         intents = _as_call(use, scores, activator, wanted)
     if not inner and "linear" in (wanted, scores.activation):
         broken = {Verb.CUT_PROBABILITY} if wanted == "linear" else _ON_LOGITS
-        plan.disturbs(readings.of_output(plan.program, scores), keeps=ANY_VERB - broken, breaks=broken)
+        plan.ruins(readings.of_output(plan.program, scores), broken)
     revise_scores(plan, use, intents, lambda each: _with(each, activator, wanted))
     return f"drop the {scores.activation}" if wanted == "linear" else f"end the model in {wanted}"
 
@@ -215,8 +226,7 @@ def keep_logits(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     plan.disturbs(readers, keeps, breaks={Verb.CUT_PROBABILITY})
     if any(each.verb not in keeps for each in readers):
         plan.doubt()
-    model = faulty[0].scores.model
-    plan.disturbs(uses.readers(model) if model else (), keeps=ANY_VERB - {Verb.OUT_OF_VIEW})
+    plan.alters(faulty[0].scores.model)
     return ""
 
 
@@ -250,5 +260,5 @@ def set_axis(plan: Plan, use: LossApplied) -> str:
     # Counted from the end, the class axis is right for a single sample too.
     axis = "1" if all(run.shape.from_end(1) == class_axis for run in runs) else str(class_axis)
     keyword = use.dialect.axis_keyword
-    plan.edit(Replace(activator.axis.site, [axis]) if activator.axis else SetArgument(activator.site, keyword, [axis]))
+    plan.edit(set_argument(activator.site, keyword, activator.axis, [axis]))
     return f"normalise over axis {axis}"

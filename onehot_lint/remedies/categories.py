@@ -7,7 +7,7 @@ from onehot_lint.facts.arrays import Array, Table, split_of
 from onehot_lint.facts.events import CategoryEncoded, EstimatorUsed, Transformed
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Discard, Remove, Rename, Replace, Wrap, need
-from onehot_lint.fixes.templates import Code, Quoted, Text, listed, spell
+from onehot_lint.fixes.templates import Code, Quoted, Text, listed, literal, literals, spell
 from onehot_lint.remedies.decoding import name_of_model
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.values import naming
@@ -75,9 +75,7 @@ def fix_categories(plan: Plan, first: CategoryEncoded, second: CategoryEncoded) 
     need(all(run.source.written and run.inputs.keys() == first.inputs.keys() for run in runs))
     if isinstance(first.source.value, Table):
         need(bool(first.inputs) and all(isinstance(name, str) for name in first.inputs))
-        entries = [
-            [Quoted(str(name)), ": ", *_category_type([run.inputs[name] for run in runs])] for name in first.inputs
-        ]
+        entries = [[literal(name), ": ", *_category_type([run.inputs[name] for run in runs])] for name in first.inputs]
         types = ["{", *listed(entries), "}"]
     else:
         need(all(run.given.backend == "pandas" for run in runs))
@@ -89,13 +87,13 @@ def fix_categories(plan: Plan, first: CategoryEncoded, second: CategoryEncoded) 
 def _category_type(columns: list[Array]) -> Text:
     levels = frozenset().union(*(need(getattr(column, "levels", None)) for column in columns))
     need(all(isinstance(level, str) for level in levels))
-    return spell("$pandas.CategoricalDtype([{levels}])", levels=listed([[Quoted(level)] for level in sorted(levels)]))
+    return spell("$pandas.CategoricalDtype([{levels}])", levels=literals(sorted(levels)))
 
 
 @change
 def reuse_encoder(plan: Plan, first: CategoryEncoded, second: CategoryEncoded) -> str:
     owner, fit = need(first.instance), need(second.fitted)
-    fits = [each for each in plan.program.all(CategoryEncoded) if each.instance is owner and each.fitted is each]
+    fits = plan.program.fits_of(owner)
     # An encoder that has since been fitted on another column has forgotten this one.
     need(not any(need(first.fitted).site.tick < each.site.tick < fit.site.tick for each in fits))
     need(fit is second and second.method == "fit_transform" and need(first.fitted).site.tick < fit.site.tick)

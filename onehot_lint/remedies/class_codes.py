@@ -2,41 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Form, Labels
 from onehot_lint.facts.events import EstimatorUsed
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import ANY_VERB, Verb
-from onehot_lint.fixes.intents import Wrap, need
-from onehot_lint.fixes.templates import Code, Quoted, Text, listed, spell
+from onehot_lint.fixes.intents import Wrap, need, need_a
+from onehot_lint.fixes.templates import Code, Text, spell
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import operated
+from onehot_lint.remedies.spelling import operated, sorted_levels
 from onehot_lint.values import naming
 from onehot_lint.values.containers import Dict
 from onehot_lint.values.scalars import integer
 
-_MAX_LISTED_LEVELS = 20
+
+def translate(
+    plan: Plan,
+    every: Sequence[EstimatorUsed],
+    inward: Callable[[EstimatorUsed], Text],
+    outward: Callable[[EstimatorUsed], Text],
+) -> None:
+    """Rewrite the labels that an estimator is given, and the classes that it predicts."""
+    plan.only_runs(every)
+    plan.follow(every)
+    for use in every:
+        plan.disturbs(uses.readers(use.estimator), keeps={Verb.INSPECT}, breaks=ANY_VERB)
+        need(Verb.CROSS_VALIDATE not in uses.verbs(use.estimator))
+        if use.target is not None:
+            need(use.target.written)
+            plan.edit(Wrap(use.target.site, inward(use)))
+        elif use.method == "predict":
+            plan.edit(Wrap(use.site, outward(use)))
 
 
 @change
 def number_at_estimator(plan: Plan, every: Sequence[EstimatorUsed], fit: EstimatorUsed) -> str:
     """In sorted order, so the columns of `predict_proba` are those of any other classifier."""
-    plan.only_runs(every)
-    plan.follow(every)
+    labels = need_a(Labels, fit.labels)
+    low = _offset(labels)
+
+    def encoded(use: EstimatorUsed) -> Text:
+        need(need_a(Labels, use.labels).form is labels.form)
+        if low:
+            return operated(need(use.labels), f"- {low}" if low > 0 else f"+ {-low}")
+        return spell("$numpy.searchsorted({classes}, {})", classes=_classes(use, fit, labels))
+
+    def decoded(use: EstimatorUsed) -> Text:
+        need(all(_takes_classes(reader, labels) for reader in uses.readers(need(use.result))))
+        if low:
+            return spell(f"{{}} + {low}" if low > 0 else f"{{}} - {-low}")
+        return spell("$numpy.take({classes}, {})", classes=_classes(use, fit, labels))
+
+    translate(plan, every, encoded, decoded)
     plan.doubt()
-    labels = fit.labels
-    assert isinstance(labels, Labels)
-    for use in every:
-        plan.disturbs(uses.readers(use.estimator), keeps={Verb.INSPECT}, breaks=ANY_VERB)
-        need(Verb.CROSS_VALIDATE not in uses.verbs(use.estimator))
-        if use.target is not None:
-            need(use.target.written and isinstance(use.labels, Labels) and use.labels.form is labels.form)
-            plan.edit(Wrap(use.target.site, _encoded(use, fit, labels)))
-        elif use.method == "predict":
-            need(all(_takes_classes(reader, labels) for reader in uses.readers(need(use.result))))
-            plan.edit(Wrap(use.site, _decoded(use, fit, labels)))
     return "number the classes from 0, and turn the predictions back"
 
 
@@ -55,24 +75,10 @@ def _offset(labels: Labels) -> int | None:
     return labels.low if integer(labels.classes) == labels.high - labels.low + 1 else None
 
 
-def _encoded(use: EstimatorUsed, fit: EstimatorUsed, labels: Labels) -> Text:
-    if low := _offset(labels):
-        return operated(need(use.labels), f"- {low}" if low > 0 else f"+ {-low}")
-    return spell("$numpy.searchsorted({classes}, {})", classes=_classes(use, fit, labels))
-
-
-def _decoded(use: EstimatorUsed, fit: EstimatorUsed, labels: Labels) -> Text:
-    if low := _offset(labels):
-        return spell(f"{{}} + {low}" if low > 0 else f"{{}} - {-low}")
-    return spell("$numpy.take({classes}, {})", classes=_classes(use, fit, labels))
-
-
 def _classes(use: EstimatorUsed, fit: EstimatorUsed, labels: Labels) -> Text:
     """Written out where they are few and known, or else found in the training labels."""
-    if labels.levels and len(labels.levels) <= _MAX_LISTED_LEVELS:
-        names: list[Text] = [[Quoted(each)] for each in sorted(each for each in labels.levels if isinstance(each, str))]
-        numbers = sorted(each for each in labels.levels if isinstance(each, int | float))
-        return spell("[{levels}]", levels=listed(names + [[repr(each)] for each in numbers]))
+    if levels := sorted_levels(labels.levels):
+        return levels
     trained = need(fit.target).site
     need(trained.is_name and naming.means_the_same(trained, use.site))
     return spell("$numpy.unique({labels})", labels=Code(trained))

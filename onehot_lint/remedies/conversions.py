@@ -246,12 +246,7 @@ def encode_alike(plan: Plan, odd: Sequence[LossApplied], right: LossApplied) -> 
             continue
         need(encoder.encoder in ("LabelEncoder", "LabelBinarizer") and not first.feed)
         _need_same_numbering(plan, encoder.given, first.truth)
-        fits = [
-            each
-            for each in plan.program.all(CategoryEncoded)
-            if each.instance is encoder.instance and each.fitted is each
-        ]
-        need(all(fit is encoder.fitted for fit in fits))
+        need(all(fit is encoder.fitted for fit in plan.program.fits_of(encoder.instance)))
         for use in targets(plan, [first]):
             need(use.site.calls == first.site.calls)
             site = use.target.site
@@ -274,17 +269,12 @@ def decode_alike(plan: Plan, odd: Sequence[LossApplied], right: LossApplied) -> 
 
 def _need_same_numbering(plan: Plan, right: Array, odd: Array) -> None:
     """Labels that were shifted or looked up in a table no longer mean what the others do."""
-    right, odd = _before_encoders(right), _before_encoders(odd)
+    right, odd = forms.before_encoders(right), forms.before_encoders(odd)
     lookups = {each.site for each in uses.readers(source_of(odd)) if each.verb is Verb.LOOK_UP}
     is_looked_up = [not lookups.isdisjoint(step.site for step in each.trail.ancestry()) for each in (right, odd)]
     need(is_looked_up[0] == is_looked_up[1] and _computations(right) <= _computations(odd))
     if _computations(right) != _computations(odd) or _kind(source_of(right)) != _kind(source_of(odd)):
         plan.assume(_NUMBERED_ALIKE)
-
-
-def _before_encoders(labels: Array) -> Array:
-    encoding = getattr(labels, "encoding", None)
-    return _before_encoders(encoding.given) if encoding else labels
 
 
 def _computations(labels: Array) -> set[Hashable]:

@@ -17,6 +17,7 @@ from onehot_lint.fixes.intents import NoFixError, Replace, SetArgument, Unwrap, 
 from onehot_lint.fixes.templates import SUBJECT, Code, Text, chained, spell
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import argmax, dialect_at, operated, spelt
+from onehot_lint.source import structure
 from onehot_lint.values import naming
 from onehot_lint.values.base import Value
 from onehot_lint.values.objects import Instance
@@ -228,3 +229,14 @@ def _looked_up(side: Side, classes: Classes) -> Text:
         "{}.argmax(axis=1)" if side.array.backend == "numpy" and site.is_name else "$numpy.argmax({}, axis=1)"
     )
     return chained(index, spell("{names}[{}]", names=_listed(classes, site)))
+
+
+@change
+def move_axis(plan: Plan, event: Decoded, scores: Scores) -> str:
+    site, axis = need(event.axis).site, need(scores.class_axis)
+    need(structure.is_constant(site.node))
+    need(all(getattr(run.given, "class_axis", None) == axis for run in plan.every_run(event)))
+    written = 1 if need(scores.rank) + axis == 1 else axis
+    plan.edit(Replace(site, [str(written)]))
+    plan.doubt()
+    return f"pass {event.axis_keyword}={written}"

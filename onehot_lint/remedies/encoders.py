@@ -198,7 +198,7 @@ def drop_unread_encoding(plan: Plan, faulty: Sequence[LossApplied]) -> str:
 def keep_indices(plan: Plan, splits: Sequence[IndexEncoded]) -> str:
     """The sparse loss has the same value as the dense one, on labels that have a column."""
     program = plan.program
-    losses = [use for event in splits for use in program.fed_directly(event)]
+    losses = program.fed_directly(*splits)
     first = need(losses[0] if losses else None)
     need(first.row.target == "one-hot" and all(use in losses for use in program.sharing_loss(first)))
     plan.only_runs(splits)

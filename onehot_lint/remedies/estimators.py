@@ -12,7 +12,7 @@ from onehot_lint.facts.events import CategoryEncoded, Decoded, EstimatorUsed, Me
 from onehot_lint.facts.forms import is_matrix_of_one_hot
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
-from onehot_lint.fixes.intents import Intent, Replace, Unwrap, Wrap, need
+from onehot_lint.fixes.intents import Intent, Replace, Unwrap, Wrap, need, need_a
 from onehot_lint.fixes.templates import Code, spell
 from onehot_lint.remedies.conversions import original
 from onehot_lint.remedies.plan import Plan, change
@@ -29,7 +29,7 @@ def _every_use(plan: Plan, fit: EstimatorUsed) -> list[EstimatorUsed]:
     """Of the estimators that an edit of this call would change."""
     estimators = {each.estimator for each in plan.every_run(fit)}
     for estimator in estimators:
-        plan.disturbs(uses.readers(estimator), keeps=ANY_VERB - {Verb.OUT_OF_VIEW})
+        plan.alters(estimator)
     return [use for use in plan.program.all(EstimatorUsed) if use.estimator in estimators]
 
 
@@ -70,9 +70,8 @@ def pass_original_labels(plan: Plan, fit: EstimatorUsed) -> str:
 
 
 def _before_encoding(use: EstimatorUsed) -> Intent:
-    target, encoding = need(use.target), getattr(use.labels, "encoding", None)
-    need(isinstance(encoding, CategoryEncoded) and target.written and use.classes is None)
-    assert isinstance(encoding, CategoryEncoded)
+    target, encoding = need(use.target), need_a(CategoryEncoded, getattr(use.labels, "encoding", None))
+    need(target.written and use.classes is None)
     need(encoding.result.trail in _same_rows(need(use.labels).trail))
     if target.site.node is encoding.site.node and encoding.given.rank == 1:
         return Unwrap(target.site, encoding.source.site)
@@ -93,7 +92,7 @@ def pass_indices(plan: Plan, fit: EstimatorUsed) -> str:
     for use in every:
         if use in fits:
             need(all(each in fits for each in plan.every_run(use)))
-            plan.edit(*_indices(plan, need(use.target), need(use.labels)), *_listed_classes(use))
+            plan.edit(*_indices(plan, need(use.target), use.labels), *_listed_classes(use))
         elif use.labels is not None:
             need(use.method != "fit")
             truths.append(use.labels)
@@ -113,8 +112,8 @@ def pass_indices(plan: Plan, fit: EstimatorUsed) -> str:
     return "pass the class indices"
 
 
-def _indices(plan: Plan, arg: Arg, rows: Array) -> list[Intent]:
-    assert isinstance(rows, Labels)
+def _indices(plan: Plan, arg: Arg, given: Array | None) -> list[Intent]:
+    rows = need_a(Labels, given)
     need(arg.written)
     if rows.backend is None and isinstance(rows.encoding, CategoryEncoded):
         return [Wrap(arg.site, spell("{}.toarray().argmax(axis=1)"))]

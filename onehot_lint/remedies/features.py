@@ -13,7 +13,7 @@ from onehot_lint.facts.features import frame_of, holds
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Intent, Replace, ReplaceAssignment, SetArgument, Unwrap, Wrap, need
-from onehot_lint.fixes.templates import Code, Quoted, Text, listed, spell
+from onehot_lint.fixes.templates import Code, Quoted, Text, literals, spell
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.source import syntax
 from onehot_lint.values import naming
@@ -36,10 +36,6 @@ class Codes(NamedTuple):
         names = [name for name, held in frame.columns.items() if self.faulty & getattr(current(held), "codings", set())]
         need(bool(names) and all(isinstance(name, str) for name in names))
         return list(map(str, names))
-
-
-def _quoted(names: Sequence[str]) -> Text:
-    return listed([[Quoted(name)] for name in names])
 
 
 @change
@@ -113,7 +109,9 @@ def dummies_at_selection(plan: Plan, codes: Codes) -> str:
     fed = [use for use in every if picked.frame.trail in _ancestry(use)]
     need(all(use in fed for use in every if use.estimator in {each.estimator for each in fed}))
     _need_no_other_rows(program, codes.coding)
-    plan.edit(Wrap(picked.site, spell("$pandas.get_dummies({}, columns=[{names}], dtype=float)", names=_quoted(names))))
+    plan.edit(
+        Wrap(picked.site, spell("$pandas.get_dummies({}, columns=[{names}], dtype=float)", names=literals(names)))
+    )
     return _ENCODED
 
 
@@ -181,7 +179,7 @@ def _for_columns(program: Program, reader: EstimatorUsed, encoder: Text, names: 
     need(reader.method != "convert")
     need(all(frame_of(each) for each in program.all(type(reader)) if each.estimator is reader.estimator))
     step = "$sklearn.compose.make_column_transformer(({encoder}, [{names}]), remainder='passthrough')"
-    return _preceded(program, reader, spell(step, encoder=encoder, names=_quoted(names)))
+    return _preceded(program, reader, spell(step, encoder=encoder, names=literals(names)))
 
 
 def _preceded(program: Program, reader: EstimatorUsed, step: Text) -> Intent:

@@ -14,7 +14,7 @@ from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.verbs import LOOKS, Verb
 from onehot_lint.fixes.intents import SetArgument, Wrap, need
 from onehot_lint.remedies.activations import set_activation
-from onehot_lint.remedies.operands import dialect_of_target, targets
+from onehot_lint.remedies.operands import dialect_of_target, mend_axis, targets
 from onehot_lint.remedies.plan import Plan, change, need_every_run
 from onehot_lint.remedies.spelling import dialect_at, spelt
 from onehot_lint.source import structure
@@ -104,7 +104,7 @@ def align_in_formula(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     need_every_run(plan, faulty)
     for use in faulty:
         need(forms.unit_axis(use) == axis)
-        text = spelt(dialect_of_target(plan, use), Op.ADD_AXIS if axis.lacking else Op.DROP_AXIS, axis=axis.axis)
+        text = mend_axis(plan, use, axis)
         need(use.target.written)
         plan.edit(*(Wrap(arg.site, text) for arg in need(formulas.mentions(use))))
         plan.revise(use, labels=replace(use.truth, shape=axis.corrected(use.truth.shape)))

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from onehot_lint.facts import counts, forms, readings, uses
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores, source_of
+from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.shapes import Shape, difference
-from onehot_lint.facts.verbs import ANY_VERB, CUTS, Verb
+from onehot_lint.facts.verbs import CUTS, Verb
 from onehot_lint.fixes.intents import Intent, NoFixError, Replace, SetArgument, need
 from onehot_lint.fixes.templates import Text
 from onehot_lint.remedies.plan import Plan, change
@@ -17,8 +17,7 @@ from onehot_lint.remedies.spelling import literal_of, written
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.naming import is_same
 from onehot_lint.values.scalars import Const, integer, is_none
-from onehot_lint.values.softness import computed_from
-from onehot_lint.values.trail import Basis, Site, Use
+from onehot_lint.values.trail import Site, Use
 
 
 def needed_width(splits: Sequence[LossApplied]) -> Value:
@@ -33,11 +32,7 @@ def _width_for(labels: Labels) -> Value:
     if not labels.is_ids and (integer(labels.width) or not has_known_top):
         return need(labels.width)
     need(labels.low in (0, None) and not forms.has_void(labels))
-    # The count of a data set that an option chose holds for that option alone.
-    is_chosen = source_of(labels).basis is Basis.SOFT and isinstance(labels.classes, Const) and not labels.classes.soft
-    if labels.classes is not None and counts.covers(labels.classes, [labels]) and not is_chosen:
-        return labels.classes
-    return computed_from(Const(need(labels.high) + 1), labels)
+    return need(counts.needed_by(labels))
 
 
 @change
@@ -56,7 +51,7 @@ def set_width(plan: Plan, use: LossApplied, units: int | None = None, per_label:
     if units == 1:
         need(not readings.by_class(plan.program, scores))
     elif use.units == 1 and not per_label:
-        plan.disturbs(readings.of_head(plan.program, scores), keeps=ANY_VERB - CUTS, breaks=CUTS)
+        plan.ruins(readings.of_head(plan.program, scores), CUTS)
     revise_scores(plan, use, [intent], lambda each: _resized(each, count))
     for each in plan.program.set_at(intent.site):
         _need_nothing_else_sized(plan.state(each), count)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.feeds import Feed, Loader
-from onehot_lint.fixes.intents import Replace, SetArgument, need
+from onehot_lint.fixes.intents import Replace, SetArgument, need, set_argument
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.values import naming
 
@@ -34,5 +34,5 @@ def keep_file_order(plan: Plan, order: Loader) -> str:
         need(not any(loader.site.node is site.node for loader in trained))
         shared = (each.shuffle_arg.site.node for each in trained if each.shuffle_arg)
         need(given is None or (given.site.is_literal and given.site.node not in shared))
-        plan.edit(Replace(given.site, ["False"]) if given else SetArgument(site, "shuffle", ["False"]))
+        plan.edit(set_argument(site, "shuffle", given, ["False"]))
     return "pass shuffle=False"

@@ -12,8 +12,8 @@ from onehot_lint.facts.losses import Loss, Measure, Metric
 from onehot_lint.facts.measures import Clash, Row, Scale, Target
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
-from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, need
-from onehot_lint.fixes.templates import Quoted, Symbol, Text, spell
+from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, need, set_argument
+from onehot_lint.fixes.templates import Quoted, Symbol, literal, spell
 from onehot_lint.remedies.operands import match_ranks
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import literal_of
@@ -95,13 +95,8 @@ def _revise_sharers(plan: Plan, first: LossApplied, new: Loss) -> None:
         plan.disturbs(held, keeps=ANY_VERB - {Verb.OUT_OF_VIEW, Verb.SAVE, Verb.READ_LOSS}, breaks={Verb.READ_LOSS})
         if is_for_other_labels and use.within:
             # The user's own loss was written for the other form throughout.
-            need(
-                all(
-                    each.site.place == use.site.place
-                    for each in uses.readers(use.truth)
-                    if each.site.frame is use.site.frame
-                )
-            )
+            inside = (each for each in uses.readers(use.truth) if each.site.frame is use.site.frame)
+            need(all(each.site.place == use.site.place for each in inside))
             need(not any(step.site.frame is use.site.frame for step in uses.passed_on(use.truth.trail)[1:]))
     plan.disturbs(uses.readers(old.trail.origins()[0]), keeps={*LOOKS, Verb.PRINT, Verb.COMPILE}, breaks={Verb.EQUALS})
     if is_for_other_labels and first.model:
@@ -136,13 +131,12 @@ def _need_portable(measure: Measure, row: Row) -> None:
 def _rename(plan: Plan, measure: Measure, row: Row) -> str:
     _need_portable(measure, row)
     site = measure.written.site
-    name = row.class_name if measure.shown == measure.row.class_name else row.name
+    name = describe.name_like(measure, row)
     if (row.name, row.class_name) != (measure.row.name, measure.row.class_name):
         need(_is_spelt_out(measure))
         plan.edit(Replace(site, [Quoted(name)]) if measure.style == "string" else Rename(site, name))
     for option, setting in row.sets.items():
-        text: Text = [Quoted(setting) if isinstance(setting, str) else str(setting)]
-        given = measure.options.get(option)
+        given, text = measure.options.get(option), [literal(setting)]
         plan.edit(Replace(need(literal_of(given.value)), text) if given else SetArgument(site, option, text))
     return name + describe.settings(row)
 
@@ -158,17 +152,15 @@ def _set_scale(plan: Plan, use: LossApplied, row: Row, scale: Scale) -> str:
     site, given = loss.written.site, loss.options.get(keyword)
     need(loss.editable and scale != "log-probabilities")
     if scale != "logits" and row.logits_by_default:
-        plan.edit(Replace(given.site, ["False"]) if given else SetArgument(site, keyword, ["False"]))
+        plan.edit(set_argument(site, keyword, given, ["False"]))
         return f"pass {keyword}=False"
     if scale != "logits":
         option = need(given).site
         can_go = option.is_literal and option.frame is site.frame and site.has_only_keywords_after(option)
         plan.edit(Remove(option) if can_go else Replace(option, ["False"]))
         return f"drop {keyword}=True"
-    if given:
-        plan.edit(Replace(given.site, ["True"]))
-    elif loss.style == "call":
-        plan.edit(SetArgument(site, keyword, ["True"]))
+    if given or loss.style == "call":
+        plan.edit(set_argument(site, keyword, given, ["True"]))
     else:
         # A string that is written elsewhere is a setting, which may be printed, saved or overridden.
         need(site.node is use.loss_arg.site.node and _is_spelt_out(loss))

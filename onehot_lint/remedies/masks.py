@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from onehot_lint.facts import uses
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.masks import BRIGHTEST, Filler, Rescaled, filler_of
+from onehot_lint.facts.padding import Padding
 from onehot_lint.facts.program import Program
-from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, Unwrap, Wrap, need
+from onehot_lint.facts.verbs import Verb
+from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, Unwrap, Wrap, need, set_argument
 from onehot_lint.fixes.templates import spell
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import written
@@ -58,7 +61,7 @@ def keep_ids(plan: Plan, event: Rescaled) -> str:
     need(all(run.source.site.place == event.source.site.place for run in program.at_same_place(event)))
     if setting:
         text = spell(setting.nearest)
-        plan.edit(Replace(setting.given.site, text) if setting.given else SetArgument(site, setting.keyword, text))
+        plan.edit(set_argument(site, setting.keyword, setting.given, text))
         plan.edit(*map(Remove, setting.spare))
         return "resize with the nearest pixel"
     if event.plain_name:
@@ -97,3 +100,17 @@ def _has_other_callers(program: Program, site: Site) -> bool:
         return True
     calls = [runs for runs in program.execution.evaluations.values() if structure.last_name(runs[0].node) == name]
     return len(calls) > 1 or _has_other_callers(program, caller)
+
+
+@change
+def pad_with_skipped(plan: Plan, faulty: Sequence[LossApplied], padding: Padding) -> str:
+    skipped = need(integer(need(faulty[0].loss).ignored))
+    for test in (each for each in padding.tests if each.verb is Verb.EQUALS):
+        # A test against a copy of the old number would stop finding the padding.
+        copies = (arg.value for arg in test.operands if integer(arg.value) == padding.value)
+        need(all(origin in padding.origins for each in copies for origin in each.trail.origins()))
+    for origin in padding.origins:
+        need(not uses.verbs(origin) & {Verb.LOOK_UP, Verb.SIZE, Verb.RESHAPE})
+        plan.edit(Replace(origin.site, [str(skipped)]))
+    plan.doubt()
+    return f"pad with {skipped}"

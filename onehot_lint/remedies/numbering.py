@@ -17,11 +17,12 @@ from onehot_lint.facts.shapes import Dim, difference
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
 from onehot_lint.fixes.intents import Wrap, need
-from onehot_lint.fixes.templates import Quoted, Text, chained, listed, spell
+from onehot_lint.fixes.templates import Text, chained, spell
+from onehot_lint.remedies.class_codes import translate
 from onehot_lint.remedies.conversions import as_rows, map_targets
 from onehot_lint.remedies.operands import rewrite_target, targets
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import dialect_at, operated, spelt, written
+from onehot_lint.remedies.spelling import dialect_at, operated, sorted_levels, spelt, written
 from onehot_lint.values import naming
 from onehot_lint.values.base import Value, replace
 from onehot_lint.values.containers import Dict, unpacked
@@ -29,7 +30,6 @@ from onehot_lint.values.scalars import Const, integer, text
 from onehot_lint.values.trail import Site
 
 _SHIFTED = "subtract 1 from the labels, and add it back to decoded predictions"
-_MAX_LISTED_LEVELS = 20
 
 
 @change
@@ -97,7 +97,7 @@ def _decode_again(plan: Plan, losses: Sequence[LossApplied], encodings: Sequence
             keeps={*LOOKS, Verb.SOFTMAX, Verb.EXP},
             breaks=ANY_VERB - {Verb.PRINT},
         )
-        plan.disturbs(uses.readers(use.model) if use.model else (), keeps=ANY_VERB - {Verb.OUT_OF_VIEW})
+        plan.alters(use.model)
     for decoding in decodings:
         _add_one(plan, decoding, decodings, highest, works, {use.target.site for use in losses})
 
@@ -148,20 +148,15 @@ def _counts_from_zero(plan: Plan, reader: Reader, highest: int, works: bool) -> 
 
 @change
 def shift_at_estimator(plan: Plan, every: Sequence[EstimatorUsed]) -> str:
-    plan.only_runs(every)
-    plan.follow(every)
     for use in every:
-        plan.disturbs(uses.readers(use.estimator), keeps={Verb.INSPECT}, breaks=ANY_VERB)
-        need(not any(each.verb is Verb.CROSS_VALIDATE for each in uses.readers(use.estimator)))
         if use.target is not None:
-            need(use.target.written and getattr(use.labels, "low", 1) in (1, None))
-            plan.edit(Wrap(use.target.site, operated(need(use.labels), "- 1")))
+            need(getattr(use.labels, "low", 1) in (1, None))
         elif use.method == "predict":
             lookups = (each for each in uses.readers(need(use.result)) if each.verb is Verb.LOOK_UP)
             need(not any(_counts_from_zero(plan, each, getattr(use.result, "high", 0) or 0, False) for each in lookups))
-            plan.edit(Wrap(use.site, spell("{} + 1")))
         else:
             plan.doubt()
+    translate(plan, every, lambda use: operated(need(use.labels), "- 1"), lambda _: spell("{} + 1"))
     return _SHIFTED
 
 
@@ -216,14 +211,7 @@ class _Numbering(NamedTuple):
         if not self.levels:
             return spell("$numpy.unique({}, return_inverse=True)[1]")
         if self.names is None:
-            need(len(self.levels) <= _MAX_LISTED_LEVELS)
-            words: list[Text] = [
-                [Quoted(level)] for level in sorted(each for each in self.levels if isinstance(each, str))
-            ]
-            numbers = sorted(each for each in self.levels if isinstance(each, int | float))
-            return spell(
-                "$numpy.searchsorted([{levels}], {})", levels=listed(words + [[repr(each)] for each in numbers])
-            )
+            return spell("$numpy.searchsorted({levels}, {})", levels=need(sorted_levels(self.levels)))
         need(labels.rank in (0, 1) and _own_list(site, self.levels) == self.names)
         if isinstance(dict(naming.paths(site))[self.names], Dict):
             listed_ids = "[{names}[label] for label in {}]"

@@ -53,6 +53,10 @@ def dialect_of_target(plan: Plan, use: LossApplied) -> Dialect:
     return dialect_at(plan, backend, use.target.site)
 
 
+def mend_axis(plan: Plan, use: LossApplied, axis: forms.UnitAxis) -> Text:
+    return spelt(dialect_of_target(plan, use), axis.op, axis=axis.axis)
+
+
 def rewrite_target(plan: Plan, use: LossApplied, text: Text, labels: Labels) -> None:
     """An axis of size one, and a type, that the loss would still refuse are mended in the same edit."""
     need(use.data is None or Verb.GIVE_LABELS not in uses.verbs(use.data.value))
@@ -60,7 +64,7 @@ def rewrite_target(plan: Plan, use: LossApplied, text: Text, labels: Labels) -> 
     texts = [text]
     if Clash.UNIT_AXIS in clashes(plan.program, plan.state(use)):
         axis = need(forms.unit_axis(plan.state(use)))
-        texts.append(spelt(dialect_of_target(plan, use), Op.ADD_AXIS if axis.lacking else Op.DROP_AXIS, axis=axis.axis))
+        texts.append(mend_axis(plan, use, axis))
         plan.rests_on(use.scores)
         if axis.lacking and integer(use.scores.shape.dim(axis.axis)) is None and use.scores.rank == 2:
             plan.assume("the model has one output")
@@ -112,14 +116,10 @@ def cast_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
         labels, site, found = use.truth, use.target.site, clashes(plan.program, use)
         need(use.row.target == faulty[0].row.target)
         # A helper may also be given soft targets, which whole numbers would round to 0.
-        need(
-            op is Op.TO_FLOAT
-            or (labels.form is not Form.FRACTIONAL and (Clash.NOT_LONG in found or not labels.floating))
-        )
-        is_divided = labels.form is not Form.INDEX and any(
-            structure.is_division(step.site.node) for step in labels.trail.origins()
-        )
-        need(op is Op.TO_FLOAT or not is_divided)
+        if op is Op.TO_INDEX:
+            need(labels.form is not Form.FRACTIONAL and (Clash.NOT_LONG in found or not labels.floating))
+            is_divided = any(structure.is_division(step.site.node) for step in labels.trail.origins())
+            need(labels.form is Form.INDEX or not is_divided)
         if labels.dtype != dtype:
             plan.revise(use, labels=replace(labels, dtype=dtype))
         is_cast = labels.trail.site.node is site.node and uses.verb_of(labels.trail) is Verb.CAST
@@ -137,7 +137,7 @@ def match_ranks(plan: Plan, measured: Sequence[LossApplied]) -> None:
         axis, labels, dialect = forms.unit_axis(use), use.truth, dialect_of_target(plan, use)
         is_squeezed = use.scores.class_axis is None and labels.rank == 1
         need(axis is not None or is_squeezed or need(labels.rank) == use.scores.rank)
-        texts = [spelt(dialect, Op.ADD_AXIS if axis.lacking else Op.DROP_AXIS, axis=axis.axis)] if axis else []
+        texts = [mend_axis(plan, use, axis)] if axis else []
         texts += [spelt(dialect, Op.TO_INDEX)] if labels.dtype not in ("int32", "int64") else []
         if texts:
             need(use.target.written and all(forms.unit_axis(run) == axis for run in plan.every_run(use)))
@@ -171,8 +171,7 @@ def _align_metrics(plan: Plan, faulty: Sequence[LossApplied], axis: forms.UnitAx
 
     for use in filter(is_refused, plan.program.measuring_labels(faulty)):
         need(use.target.written and all(map(is_refused, plan.every_run(use))))
-        text = spelt(dialect_of_target(plan, use), Op.ADD_AXIS if axis.lacking else Op.DROP_AXIS, axis=axis.axis)
-        plan.edit(Wrap(use.target.site, text))
+        plan.edit(Wrap(use.target.site, mend_axis(plan, use, axis)))
 
 
 def _align_arithmetic(plan: Plan, use: LossApplied, axis: forms.UnitAxis) -> None:
@@ -192,9 +191,8 @@ def _align_arithmetic(plan: Plan, use: LossApplied, axis: forms.UnitAxis) -> Non
             others += own
     need(not (aligned and others))
     for arg in aligned:
-        text = spelt(dialect_of_target(plan, use), Op.ADD_AXIS if axis.lacking else Op.DROP_AXIS, axis=axis.axis)
         need(getattr(arg.value, "backend", None) == use.truth.backend)
-        plan.edit(Wrap(arg.site, text))
+        plan.edit(Wrap(arg.site, mend_axis(plan, use, axis)))
     if aligned or others:
         plan.doubt()
 
@@ -231,11 +229,9 @@ def targets_as_columns(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     for use in targets(plan, faulty):
         labels, dialect = use.truth, dialect_of_target(plan, use)
         need(labels.rank == 1 and use.feed is None and use.compiled is not None)
-        texts = [
-            spelt(dialect, Op.TO_COLUMN),
-            *([] if labels.floating else [spelt(dialect_at(plan, "numpy", use.site), Op.TO_FLOAT)]),
-        ]
-        rewrite_target(plan, use, chained(*texts), replace(labels, shape=labels.shape.appended(ONE)))
+        cast = [] if labels.floating else [spelt(dialect_at(plan, "numpy", use.site), Op.TO_FLOAT)]
+        column = replace(labels, shape=labels.shape.appended(ONE))
+        rewrite_target(plan, use, chained(spelt(dialect, Op.TO_COLUMN), *cast), column)
     return "pass the labels as a column"
 
 

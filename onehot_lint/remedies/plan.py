@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+from onehot_lint.facts import uses
 from onehot_lint.facts.events import Event, LossApplied
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.uses import Reader
-from onehot_lint.facts.verbs import LOOKS, Verb
+from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
 from onehot_lint.fixes.intents import Intent, Replace, SetArgument, Unwrap, Wrap, need
 from onehot_lint.values.base import Value
 from onehot_lint.values.trail import Site
@@ -103,6 +104,14 @@ class Plan:
     ) -> None:
         """They will get another value. Any that it neither `keeps` as they are nor `breaks` are not shown to hold."""
         self.disturbed += [Disturbed(each, each.verb in breaks) for each in readers if each.verb not in keeps]
+
+    def ruins(self, readers: Iterable[Reader], verbs: Collection[Verb]) -> None:
+        """They will get another value, which suits all but these verbs."""
+        self.disturbs(readers, keeps=ANY_VERB.difference(verbs), breaks=verbs)
+
+    def alters(self, model: Value | None) -> None:
+        """A model will predict something else, also for code out of view that it is handed to."""
+        self.disturbs(uses.readers(model) if model else (), keeps=ANY_VERB - {Verb.OUT_OF_VIEW})
 
 
 def _by_place(part: object) -> object:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Hashable
+
 from onehot_lint.facts import dialects
 from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.dialects import Dialect, Op
 from onehot_lint.facts.shapes import DISTINCT, LARGEST
 from onehot_lint.fixes.intents import need
-from onehot_lint.fixes.templates import Part, Text, chained, spell
+from onehot_lint.fixes.templates import Part, Text, chained, literals, spell
 from onehot_lint.remedies.plan import Plan
 from onehot_lint.values import naming
 from onehot_lint.values.base import Value
@@ -15,6 +17,7 @@ from onehot_lint.values.objects import External
 from onehot_lint.values.scalars import Const
 from onehot_lint.values.trail import Site
 
+_MAX_LISTED_LEVELS = 20
 _WITH_NUMPY = {DISTINCT: "len({numpy}.unique({{}}))", LARGEST: "int({numpy}.max({{}}))"}
 """`set(y)` and `y.max()` fail on some of the things that labels can be."""
 
@@ -67,6 +70,14 @@ def _named(value: Value, site: Site) -> str | None:
         else:
             need(isinstance(labels, Array) and labels.rank == 1 and labels.backend in ("numpy", "pandas"))
     return template.replace("{}", operand, 1)
+
+
+def sorted_levels(levels: Collection[Hashable] | None) -> Text | None:
+    """As a list, if they are known and few."""
+    if not levels or len(levels) > _MAX_LISTED_LEVELS:
+        return None
+    names = sorted(each for each in levels if isinstance(each, str))
+    return ["[", *literals([*names, *sorted(each for each in levels if isinstance(each, int | float))]), "]"]
 
 
 def literal_of(value: Value) -> Site | None:

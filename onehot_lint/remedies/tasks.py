@@ -11,9 +11,9 @@ from onehot_lint.facts.events import LossApplied, MetricApplied
 from onehot_lint.facts.losses import Loss, Measure
 from onehot_lint.facts.measures import Row
 from onehot_lint.facts.shapes import ONE, difference
-from onehot_lint.facts.verbs import ANY_VERB, BY_CLASS, CUTS
-from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, Wrap, need
-from onehot_lint.fixes.templates import Quoted, Text
+from onehot_lint.facts.verbs import BY_CLASS, CUTS
+from onehot_lint.fixes.intents import Remove, Rename, Wrap, need, set_argument
+from onehot_lint.fixes.templates import literal
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import argmax, literal_of, written
 from onehot_lint.source import structure, syntax
@@ -31,7 +31,7 @@ def set_task(plan: Plan, first: Judged) -> str:
         _switch(plan, measure, row, options)
         plan.doubt()
         is_renamed = row.name != measure.row.name
-        words.append(f"use {_name(measure, row)}" if is_renamed else f"set {describe.options(row)}")
+        words.append(f"use {describe.name_like(measure, row)}" if is_renamed else f"set {describe.options(row)}")
     if row.count_option:
         given = options.get(row.count_option)
         count = need(tasks.fitting_count(plan.program, state) or (given.value if given and row.width_option else None))
@@ -73,10 +73,6 @@ def _state(plan: Plan, use: Judged) -> Judged:
     return plan.state(use) if isinstance(use, LossApplied) else use
 
 
-def _name(measure: Measure, row: Row) -> str:
-    return row.class_name if measure.shown == measure.row.class_name else row.name
-
-
 def _switch(plan: Plan, measure: Measure, row: Row, options: dict[str, Arg]) -> None:
     old, site = measure.row, measure.written.site
     kept = options.keys() - {*row.sets, old.count_option}
@@ -85,13 +81,12 @@ def _switch(plan: Plan, measure: Measure, row: Row, options: dict[str, Arg]) -> 
         _drop(plan, measure, options, old.count_option)
     if not row.sets:
         need(measure.shown in (structure.last_name(site.node), syntax.dotted(site.node)))
-        plan.edit(Rename(site, _name(measure, row)))
+        plan.edit(Rename(site, describe.name_like(measure, row)))
     for option, setting in row.sets.items():
-        text: Text = [Quoted(setting) if isinstance(setting, str) else str(setting)]
         if given := options.get(option):
             # A name that holds the task may serve other metrics, or be tested, so only a literal in place is edited.
             need(need(literal_of(given.value)).node is given.site.node)
-        plan.edit(Replace(given.site, text) if given else SetArgument(site, option, text))
+        plan.edit(set_argument(site, option, given, [literal(setting)]))
 
 
 def _is_one_word(measure: Measure, row: Row) -> bool:
@@ -109,7 +104,7 @@ def _write_count(plan: Plan, measure: Measure, row: Row, count: Value, options: 
     site, option = measure.written.site, need(row.count_option)
     given, text = options.get(option), written(count, site)
     need(measure.editable and (given is None or (given.written and given.site.frame is site.frame)))
-    plan.edit(Replace(given.site, [text]) if given else SetArgument(site, option, [text]))
+    plan.edit(set_argument(site, option, given, [text]))
     plan.rests_on(count, measure.count)
     options[option] = Arg(count)
     return f"pass {option}={integer(count) or text}"
@@ -140,4 +135,4 @@ def _reshape_output(plan: Plan, use: LossApplied, new: Loss) -> None:
     plan.revise(use, output=Arg(replace(use.scores, shape=use.scores.shape.with_last(width))))
     if new.target != use.row.target:
         ruined = BY_CLASS if new.target == "binary" else CUTS
-        plan.disturbs(readings.of_head(plan.program, use.scores), keeps=ANY_VERB - ruined, breaks=ruined)
+        plan.ruins(readings.of_head(plan.program, use.scores), ruined)

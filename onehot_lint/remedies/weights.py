@@ -10,9 +10,9 @@ from onehot_lint.facts.clashes import weights
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import Event, LossApplied, MetricApplied
 from onehot_lint.facts.shapes import difference
-from onehot_lint.facts.verbs import ANY_VERB, Verb
+from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Replace, SetArgument, Wrap, need
-from onehot_lint.fixes.templates import Code, Quoted, spell
+from onehot_lint.fixes.templates import Code, literal, spell
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import dialect_at, spelt, written
 from onehot_lint.source import structure
@@ -99,9 +99,9 @@ def rekey(plan: Plan, given: Value, classes: Sequence[Hashable], faulty: Sequenc
         node = need(structure.key_of(site.frame.parsed.positions.parent(site.node)))
         need(structure.is_constant(node))
         if key != new:
-            plan.edit(Replace(Site(node, site.frame), [Quoted(new) if isinstance(new, str) else str(new)]))
+            plan.edit(Replace(Site(node, site.frame), [literal(new)]))
     plan.follow(faulty)
-    plan.disturbs(uses.readers(given), keeps=ANY_VERB - {Verb.BY_POSITION}, breaks={Verb.BY_POSITION})
+    plan.ruins(uses.readers(given), {Verb.BY_POSITION})
     plan.assume("the keys, in sorted order, stand for the classes")
     return "make the classes the keys"
 

@@ -13,8 +13,8 @@ from onehot_lint.facts.events import IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import difference
-from onehot_lint.facts.verbs import Verb
-from onehot_lint.fixes.intents import InsertBefore, Intent, NoFixError, Replace, SetArgument, Wrap, need
+from onehot_lint.facts.verbs import LOOKS, Verb
+from onehot_lint.fixes.intents import InsertBefore, Intent, NoFixError, Replace, SetArgument, Wrap, need, set_argument
 from onehot_lint.fixes.templates import Code, listed, spell
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import written
@@ -33,7 +33,7 @@ Splits = Sequence[IndexEncoded]
 
 def row_losses(program: Program, splits: Splits) -> list[LossApplied]:
     """The losses that get these encodings as one-hot rows."""
-    return [use for event in splits for use in program.fed_directly(event) if use.truth.form is Form.ONE_HOT]
+    return [use for use in program.fed_directly(*splits) if use.truth.form is Form.ONE_HOT]
 
 
 def heads_met(program: Program, splits: Splits) -> list[Value]:
@@ -103,16 +103,8 @@ def _has_width(event: IndexEncoded, count: Value) -> bool:
 
 def _passing(plan: Plan, event: IndexEncoded, count: Value, inferred: Splits) -> Intent:
     if omitted := event.width and event.width.value.trail.omitted:
-        need(
-            plan.accounts_for(
-                omitted[0],
-                [
-                    each.width.value.trail.omitted[0]
-                    for each in inferred
-                    if each.width and each.width.value.trail.omitted
-                ],
-            )
-        )
+        omissions = (each.width and each.width.value.trail.omitted for each in inferred)
+        need(plan.accounts_for(omitted[0], [call for call, _ in filter(None, omissions)]))
         need(all(each.verb in (Verb.SIZE, Verb.PRINT) for each in uses.readers(need(event.width).value)))
         return SetArgument(omitted[0], omitted[1], [written(count, omitted[0])])
     runs = plan.every_run(event)
@@ -168,12 +160,8 @@ def follow_scores(plan: Plan, inferred: Splits) -> str:
     """A hand-written loss has the scores beside the labels."""
     plan.only_runs(inferred)
     for event in inferred:
-        local = event.site.frame.scope.fields
-        beside = (
-            (name, each)
-            for name, each in naming.visible(event.site).items()
-            if name in local and isinstance(each, Scores)
-        )
+        local, visible = event.site.frame.scope.fields, naming.visible(event.site).items()
+        beside = ((name, each) for name, each in visible if name in local and isinstance(each, Scores))
         name, scores = need(next((pair for pair in beside if pair[1].class_axis), None))
         axis = need(scores.class_axis)
         need(not event.traits.converts)
@@ -187,14 +175,14 @@ def take_width_from_iterator(plan: Plan, event: IndexEncoded) -> str:
     plan.only_runs([event])
     count = need(naming.name_of(need(event.labels.listing).classes, event.site))
     keyword = event.traits.width_keyword
-    plan.edit(Replace(event.width.site, [count]) if event.width else SetArgument(event.site, keyword, [count]))
+    plan.edit(set_argument(event.site, keyword, event.width, [count]))
     return f"pass {keyword}={count}"
 
 
 def _widths(plan: Plan, splits: Splits) -> tuple[list[Arg], list[Arg]]:
     """The widths that the encoders are given, and those of the heads that are not read from the encodings."""
     plan.only_runs(splits)
-    losses = [use for event in splits for use in plan.program.fed_directly(event)]
+    losses = plan.program.fed_directly(*splits)
     need(all(use.scores.head for use in losses))
     heads = [use.scores.head.width for use in losses if use.scores.head]
     given = [event.width for event in splits if event.width and not event.inferred]
@@ -208,14 +196,18 @@ def widen(plan: Plan, splits: Splits, faulty: Splits) -> str:
     (widths, heads), every = _widths(plan, splits), [event.labels for event in splits]
     widest = max((event.labels for event in faulty), key=lambda labels: labels.high or 0)
     need(not forms.has_void(widest) and all(integer(head.value) for head in heads))
-    choices = [*(head.value for head in heads), widest.classes, computed_from(Const(need(widest.high) + 1), widest)]
+    choices = [
+        *(head.value for head in heads),
+        counts.needed_by(widest),
+        computed_from(Const(need(widest.high) + 1), widest),
+    ]
     count = need(next((each for each in choices if integer(each) and counts.covers(each, every)), None))
     narrow_heads = [head for head in heads if difference(head.value, count)]
     wrong = [*(width for width in widths if difference(width.value, count)), *narrow_heads]
     plan.edit(*(_corrected(plan, arg, count, splits) for arg in wrong))
-    plan.follow(use for event in splits for use in plan.program.fed_directly(event))
+    plan.follow(plan.program.fed_directly(*splits))
     for event in splits:
-        plan.disturbs(uses.readers(event.result), keeps={Verb.LOOK, Verb.HOLD, Verb.SHAPE, Verb.RANK})
+        plan.disturbs(uses.readers(event.result), keeps={*LOOKS, Verb.RANK})
     if narrow_heads:
         plan.doubt()
     return f"use a width of {integer(count)}"

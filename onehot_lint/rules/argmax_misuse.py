@@ -27,8 +27,7 @@ from onehot_lint.facts.events import Decoded
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import Verb
-from onehot_lint.remedies.axes import set_axis
-from onehot_lint.remedies.decoding import add_axis, cut_instead, drop_argmax, look_up
+from onehot_lint.remedies.decoding import add_axis, cut_instead, drop_argmax, look_up, move_axis
 from onehot_lint.remedies.plan import Change
 from onehot_lint.rules.shared.fault import Fault
 from onehot_lint.rules.shared.telling import called, head_note, label_note
@@ -73,7 +72,7 @@ def _verdict(program: Program, event: Decoded) -> _Verdict | None:
     if event.axis is None:
         return _without_axis(program, event)
     if isinstance(given, Scores) and axes.misses_the_classes(program, event, given):
-        return _Verdict("this argmax does not run over the classes of {}", _AXIS, set_axis(event, given))
+        return _Verdict("this argmax does not run over the classes of {}", _AXIS, move_axis(event, given))
     return _as_label(program, event, given) if isinstance(given, Scores) and _is_over_last(event) else None
 
 

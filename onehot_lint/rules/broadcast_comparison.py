@@ -47,8 +47,8 @@ def check(program: Program) -> Iterator[Fault]:
                 (describe.made_at(event.column), "the column"),
                 (pairings.totals(program, event)[0], "all the pairs are added up here"),
             ],
-            "gives shape (n, n)",
-            _losses_with_these_shapes(program, event),
+            label="gives shape (n, n)",
+            subjects=_losses_with_these_shapes(program, event),
         )
 
 

@@ -25,7 +25,7 @@ from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import difference
 from onehot_lint.remedies.operands import flatten_outputs, put_classes_second
 from onehot_lint.rules.shared.fault import Fault, of_labels
-from onehot_lint.rules.shared.telling import called, loss_name
+from onehot_lint.rules.shared.telling import called, loss_name, site_of
 
 
 def check(program: Program) -> Iterator[Fault]:
@@ -33,7 +33,7 @@ def check(program: Program) -> Iterator[Fault]:
         use, is_flat = found.first, found.first.truth.rank == 1
         yield of_labels(
             found._replace(harm=Harm.RAISES) if all(map(_cannot_run, found.uses)) else found,
-            use.output.site if use.output.written else use.site,
+            site_of(use.output, use.site),
             f"{loss_name(use)} looks for the classes on axis 1, but {called(use.output, 'the output')} has them last",
             "give the loss one row of scores for each target" if is_flat else "move the class axis to position 1",
             flatten_outputs(found.uses) if is_flat else put_classes_second(found.uses),

@@ -39,7 +39,7 @@ from onehot_lint.remedies.weights import (
     weigh_positives,
 )
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import Note, called, head_note, label_note, loss_name
+from onehot_lint.rules.shared.telling import Note, called, head_note, label_note, loss_name, site_of
 from onehot_lint.values.base import Arg
 from onehot_lint.values.scalars import integer
 
@@ -77,7 +77,7 @@ def _of_length(found: Clashing, name: str, given: Arg) -> Fault:
         changes.insert(0, set_width(use))
     return Fault(
         found.harm,
-        given.site if given.written else use.site,
+        site_of(given, use.site),
         f"`{name}` of {loss_name(use)} has {f'length {count}' if count else 'one length'}, but the model has {outputs}",
         "give it one number for each output",
         changes,
@@ -95,7 +95,7 @@ def _of_keys(found: Clashing, given: Arg) -> Fault:
         keys = _listed(weights.keys(given.value, found.first))
         message = f"the class weights have the keys {keys}, but the classes are {_listed(classes)}"
         change = rekey(given.value, classes, found.uses)
-    site, advice = given.site if given.written else found.first.site, "key each weight by the index of its class"
+    site, advice = site_of(given, found.first.site), "key each weight by the index of its class"
     return Fault(found.harm, site, message, advice, [change], found.uses, _notes(found, given), subjects=found.uses)
 
 
@@ -128,7 +128,7 @@ def _of_names(program: Program) -> Iterator[Fault]:
             count = integer(truth.width if truth.is_rows else truth.classes)
             yield Fault(
                 use.row.harm[kind],
-                names.site if names.written else use.site,
+                site_of(names, use.site),
                 f"{use.name} is given {integer(weights.length(names.value))} names for {count} classes",
                 f"give one name for each class, or say which classes are meant with `{use.row.classes_option}`",
                 [list_classes(uses)],

@@ -44,7 +44,7 @@ def check(program: Program) -> Iterator[Fault]:
         [each] for each in program.all(CategoryEncoded) if each.encoder == "OneHotEncoder" and _is_second(program, each)
     ]
     for splits in groups:
-        first, losses = splits[0], [use for event in splits for use in program.fed_by(event)]
+        first, losses = splits[0], program.fed_by(*splits)
         notes = [*(label_note(event.given) for event in splits), *also_at(splits, "encoded again here too")]
         yield Fault(
             Harm.RAISES if any(use.row.takes and use.truth.is_rows for use in losses) else Harm.FAILS,
@@ -54,9 +54,9 @@ def check(program: Program) -> Iterator[Fault]:
             [drop_second_encoding(splits, losses), guard_encoding(splits)],
             losses or splits,
             [*notes, *((target_site(use), "it reaches the loss here") for use in losses[:1])],
-            "encoded a second time",
-            splits,
-            losses,
+            label="encoded a second time",
+            subjects=splits,
+            consequences=losses,
         )
     for event in program.all(IndexEncoded):
         if event.labels.listing and event.labels.listing.mode == "categorical":
@@ -92,10 +92,12 @@ def _of_listing(program: Program, event: IndexEncoded, loader: Loader) -> Iterat
         message = f"{source} is encoded and passed beside an iterator that yields its own one-hot labels"
         notes += [(use.beside.site, "labels beside an iterator are refused") for use in beside if use.beside]
         changes = [pass_iterator_alone(event, beside)]
-        yield Fault(Harm.RAISES, event.site, message, "pass the iterator alone", changes, beside, notes, "", [event])
+        yield Fault(
+            Harm.RAISES, event.site, message, "pass the iterator alone", changes, beside, notes, subjects=[event]
+        )
     elif difference(event.result.shape.last, loader.classes) != 0 and (
         event.inferred or not uses.other_readers(event.result)
     ):
         message = f"{source} is encoded again, at a width that may disagree with the iterator's own one-hot labels"
         advice, changes = "take the width from the iterator", [take_width_from_iterator(event)]
-        yield Fault(Harm.MISLEADS, event.site, message, advice, changes, [event], notes, "", [event])
+        yield Fault(Harm.MISLEADS, event.site, message, advice, changes, [event], notes, subjects=[event])

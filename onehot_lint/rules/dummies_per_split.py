@@ -49,9 +49,9 @@ def check(program: Program) -> Iterator[Fault]:
             [reindex_at_encoding(first, second), reindex_at_model(first, second), fix_categories(first, second)],
             [second],
             [(first.site, "the training columns are made here"), (models[0].site, "both reach this model")],
-            "makes a column for each value that it finds",
-            [second],
-            [*models, *program.fed_by(second)],
+            label="makes a column for each value that it finds",
+            subjects=[second],
+            consequences=[*models, *program.fed_by(second)],
         )
 
 

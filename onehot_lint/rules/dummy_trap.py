@@ -17,19 +17,17 @@ from collections.abc import Iterator
 
 from onehot_lint.facts import features
 from onehot_lint.facts.events import CategoryEncoded, EstimatorUsed
-from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.remedies.features import drop_first_column
-from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import column_words, fit_notes
+from onehot_lint.rules.shared.fault import Fault, of_feature
+from onehot_lint.rules.shared.telling import column_words
 from onehot_lint.values.scalars import Const, flag
 
 
 def check(program: Program) -> Iterator[Fault]:
     for coding, fits in features.fitted_on(program, _is_faulty):
         message = f"the dummies of {column_words(coding)} sum to the intercept, so the coefficients are not unique"
-        site, changes = features.encoding_site(coding), [drop_first_column(coding)]
-        yield Fault(Harm.FRAGILE, site, message, "drop one dummy column", changes, notes=fit_notes(fits))
+        yield of_feature(coding, fits, message, "drop one dummy column", drop_first_column(coding))
 
 
 def _is_faulty(coding: CategoryEncoded, fit: EstimatorUsed) -> bool:

@@ -45,7 +45,14 @@ def check(program: Program) -> Iterator[Fault]:
             message = f"one-hot encoding {called(first.source, 'the labels')} over {width:,} classes takes {cost}"
             advice = "keep the integers and use a sparse loss"
             yield Fault(
-                Harm.MISLEADS, first.site, message, advice, [keep_indices(splits)], splits, also_at(splits), "", splits
+                Harm.MISLEADS,
+                first.site,
+                message,
+                advice,
+                [keep_indices(splits)],
+                splits,
+                also_at(splits),
+                subjects=splits,
             )
 
 

@@ -29,8 +29,7 @@ from onehot_lint.facts.forms import VOID
 from onehot_lint.facts.masks import Filler, filler_of
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program, grouped
-from onehot_lint.remedies.masks import fill_with_ignored, ignore_filler
-from onehot_lint.remedies.padding import pad_with_skipped
+from onehot_lint.remedies.masks import fill_with_ignored, ignore_filler, pad_with_skipped
 from onehot_lint.rules.shared.fault import Fault
 from onehot_lint.rules.shared.telling import Note, called, label_note, loss_name, target_name, target_site
 from onehot_lint.values.scalars import integer
@@ -78,7 +77,9 @@ def _of_padding(every: list[LossApplied]) -> Fault:
     skipped = integer(use.loss.ignored)
     message = f"the labels are padded with {found.value}, but {loss_name(use)} skips only {skipped}"
     changes, notes = [pad_with_skipped(every, found)], [(use.site, "they meet here")]
-    return Fault(Harm.RAISES, found.origins[0].site, message, f"pad with {skipped}", changes, every, notes, "", every)
+    return Fault(
+        Harm.RAISES, found.origins[0].site, message, f"pad with {skipped}", changes, every, notes, subjects=every
+    )
 
 
 def _holds(filler: Filler) -> str:

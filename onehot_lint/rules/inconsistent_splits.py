@@ -32,7 +32,16 @@ from onehot_lint.facts.sides import crossings
 from onehot_lint.remedies.categories import reuse_encoder
 from onehot_lint.remedies.conversions import decode_alike, encode_alike, pass_other_side
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import also_at, called, label_note, loss_name, story, target_name, target_site
+from onehot_lint.rules.shared.telling import (
+    also_at,
+    called,
+    label_note,
+    loss_name,
+    site_of,
+    story,
+    target_name,
+    target_site,
+)
 
 
 def check(program: Program) -> Iterator[Fault]:
@@ -45,7 +54,7 @@ def check(program: Program) -> Iterator[Fault]:
             f"{called(target, 'the target')} comes from the other side of the split than the features that it meets"
         )
         notes, changes = [(crossing.split.site, "split here")], [pass_other_side(crossing)]
-        site, advice = target.site if target.written else event.site, "take both from the same side"
+        site, advice = site_of(target, event.site), "take both from the same side"
         yield Fault(Harm.FAILS, site, message, advice, changes, [event], notes, subjects=[event])
     for first, second, models in refits(program, lambda event: event.instance is not None):
         trained, fit = first.fitted or first, second.fitted or second
@@ -59,9 +68,9 @@ def check(program: Program) -> Iterator[Fault]:
             [reuse_encoder(first, second)],
             [second],
             [(trained.site, "fitted on the training data here"), *also_at(models, "both reach this model")],
-            f"fitted {how}",
-            [second],
-            models,
+            label=f"fitted {how}",
+            subjects=[second],
+            consequences=models,
         )
 
 
@@ -89,6 +98,6 @@ def _unlike_forms(program: Program, splits: list[LossApplied]) -> Iterator[Fault
         [decode_alike(odd, right) if odd is rows else encode_alike(odd, right)],
         odd,
         [label_note(right.truth), (target_site(right), "the other form is passed here"), *story(odd)],
-        form,
-        splits,
+        label=form,
+        subjects=splits,
     )

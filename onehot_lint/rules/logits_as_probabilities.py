@@ -34,7 +34,7 @@ from onehot_lint.remedies.formulas import (
     tell_of_logits,
 )
 from onehot_lint.rules.shared.fault import Fault, activations, of_scale
-from onehot_lint.rules.shared.telling import head_note, loss_name, target_name, target_site
+from onehot_lint.rules.shared.telling import head_note, loss_name, site_of, target_name, target_site
 
 
 def check(program: Program) -> Iterator[Fault]:
@@ -52,12 +52,18 @@ def check(program: Program) -> Iterator[Fault]:
         )
     for splits in grouped(program.losses, lambda use: use.group).values():
         for metric in metrics_on_logits(use := splits[0]):
-            site, (option, setting) = metric.written.site, logits_setting(metric.row)
+            site, (option, setting) = site_of(metric.written, use.site), logits_setting(metric.row)
             message = f"the metric {metric.shown} takes probabilities, but the model gives logits"
             advice, changes = f"pass {option}={setting}", [tell_of_logits(metric)]
-            site = site if metric.written.written else use.site
             yield Fault(
-                Harm.MISLEADS, site, message, advice, changes, splits, head_note(use.scores), "", activations(splits)
+                Harm.MISLEADS,
+                site,
+                message,
+                advice,
+                changes,
+                splits,
+                head_note(use.scores),
+                subjects=activations(splits),
             )
     for found in clashing(program, Clash.NOT_LOGARITHMS, Clash.PROBABILITIES_FOR_LOGARITHMS, under="OH309"):
         use, given = found.first, found.first.scores.activation

@@ -35,7 +35,7 @@ from onehot_lint.remedies.operands import targets_as_columns
 from onehot_lint.remedies.plan import Change
 from onehot_lint.remedies.tasks import decode_for_metric, set_count
 from onehot_lint.rules.shared.fault import Fault, losses_beside
-from onehot_lint.rules.shared.telling import called, head_note, loss_for, story
+from onehot_lint.rules.shared.telling import called, head_note, loss_for, site_of, story
 from onehot_lint.values.scalars import integer
 
 _WORDS: dict[Task | None, str] = {
@@ -48,8 +48,7 @@ _OF_THE_COUNT = (Clash.OTHER_COUNT, Clash.COUNT_BELOW_LABELS, Clash.COUNT_BELOW_
 
 
 def check(program: Program) -> Iterator[Fault]:
-    every = [*program.losses, *(use for use in program.all(LossApplied) if use.role == "metric")]
-    for splits in grouped((use for use in every if use.metrics), lambda use: use.group).values():
+    for splits in grouped((use for use in program.losses_and_metrics if use.metrics), lambda use: use.group).values():
         use = splits[0]
         for metric in use.metrics:
             found = clashes(program, use, metric.row)
@@ -63,7 +62,7 @@ def check(program: Program) -> Iterator[Fault]:
                 advice, changes = _remedies(program, splits, metric, clash)
                 yield Fault(
                     harm,
-                    written.site if written.written else use.site,
+                    site_of(written, use.site),
                     f"the metric {written.site.quote if written.written else metric.name} {verb} {_WORDS[task]}",
                     advice,
                     changes,
@@ -81,7 +80,7 @@ def _of_the_count(program: Program, splits: list[LossApplied], metric: Metric, c
         evidence = f"{called(use.target, 'the target')} goes up to {use.truth.high}"
     return Fault(
         metric.row.harm[clash],
-        given.site if given.written else metric.written.site,
+        site_of(given, metric.written.site),
         f"{metric.shown} has {option}={integer(given.value) or given.site.quote}, but {evidence}",
         f"pass the number of outputs as {option}",
         [set_count(use)],

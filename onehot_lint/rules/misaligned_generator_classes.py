@@ -18,6 +18,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from onehot_lint.facts import forms
 from onehot_lint.facts.arrays import SUBSET, Array, Labels, Table, source_of, split_of
 from onehot_lint.facts.events import EstimatorUsed, Event, MetricApplied, ScoresMade
 from onehot_lint.facts.feeds import Loader
@@ -45,7 +46,7 @@ def check(program: Program) -> Iterator[Fault]:
 
 def _fault(event: MetricApplied, truth: Array, listed: Loader, order: Loader, other_files: bool) -> Fault:
     cause = "an iterator over other files" if other_files else "an iterator that shuffles"
-    wanted = read_classes_from(_as_listed(truth), order) if other_files else Change(())
+    wanted = read_classes_from(forms.before_encoders(truth), order) if other_files else Change(())
     return Fault(
         Harm.MISLEADS,
         event.site,
@@ -73,14 +74,8 @@ def _collected_from(program: Program, prediction: Array, listed: Loader) -> Load
     return None
 
 
-def _as_listed(array: Array) -> Array:
-    """The labels before any one-hot encoding."""
-    encoding = getattr(array, "encoding", None)
-    return _as_listed(encoding.given) if encoding else array
-
-
 def _listing(array: Array) -> Loader | None:
-    labels = _as_listed(array)
+    labels = forms.before_encoders(array)
     whole = split_of(labels) is split_of(array)
     return labels.listing if isinstance(labels, Labels) and whole else None
 

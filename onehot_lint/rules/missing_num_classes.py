@@ -66,11 +66,11 @@ def check(program: Program) -> Iterator[Fault]:
                 follow_first_split(inferred),
                 follow_scores(inferred),
             ],
-            (losses if harm is Harm.FAILS else inferred),
+            losses if harm is Harm.FAILS else inferred,
             [*also_at(splits, "the same classes are encoded here too"), *head_notes(losses)],
-            "the width is the largest label plus one",
-            inferred,
-            losses if harm is Harm.FAILS else (),
+            label="the width is the largest label plus one",
+            subjects=inferred,
+            consequences=losses if harm is Harm.FAILS else (),
         )
 
 
@@ -80,12 +80,12 @@ def _is_shared(program: Program, event: IndexEncoded) -> bool:
 
 def _takes_any_width(program: Program, splits: list[IndexEncoded]) -> bool:
     """Whether nothing that reads the rows depends on how many columns they have."""
-    if any(map(program.fed_by, splits)):
+    if program.fed_by(*splits):
         return False
     readers = [each for event in splits for each in uses.readers(event.result)]
     if not readers:
         # Where no encoding is read at all, the code is a fragment and its readers are out of view.
-        return any(map(program.fed_by, program.all(IndexEncoded)))
+        return bool(program.fed_by(*program.all(IndexEncoded)))
     decodings = {event.site.place for event in program.all(Decoded) if event.axis}
     return all(each.site.place in decodings or _has_free_class_axes(each) for each in readers)
 

@@ -32,7 +32,7 @@ from onehot_lint.values.scalars import integer
 def check(program: Program) -> Iterator[Fault]:
     for splits in program.by_labels(event for event in program.all(IndexEncoded) if _is_faulty(program, event)):
         first, labels = splits[0], splits[0].labels
-        losses = [use for event in splits for use in program.fed_directly(event)]
+        losses = program.fed_directly(*splits)
         holds = "several ids for each sample" if labels.form in (Form.INDEX, None) else describe.form(labels)
         yield Fault(
             Harm.RAISES if losses or labels.form is Form.ID_LISTS else Harm.FAILS,
@@ -42,9 +42,9 @@ def check(program: Program) -> Iterator[Fault]:
             [keep_multi_hot(splits, losses)],
             splits if labels.form is Form.ID_LISTS else losses or splits,
             [label_note(labels), *also_at(splits), *head_notes(losses)],
-            "gives each number a row of its own",
-            splits,
-            [*losses, *activations(losses)],
+            label="gives each number a row of its own",
+            subjects=splits,
+            consequences=[*losses, *activations(losses)],
         )
 
 

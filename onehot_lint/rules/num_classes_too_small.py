@@ -50,9 +50,9 @@ def check(program: Program) -> Iterator[Fault]:
             [add_one(splits, faulty), widen(splits, faulty)],
             faulty,
             [label_note(first.given), *also_at(faulty, "too narrow here too")],
-            "too narrow",
-            faulty,
-            [use for event in splits for use in program.fed_directly(event)],
+            label="too narrow",
+            subjects=faulty,
+            consequences=program.fed_directly(*splits),
         )
 
 

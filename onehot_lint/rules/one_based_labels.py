@@ -18,13 +18,14 @@ from collections.abc import Iterator
 
 from onehot_lint.facts import counts, forms, uses
 from onehot_lint.facts.arrays import Labels
-from onehot_lint.facts.clashes import clashes, clashing
-from onehot_lint.facts.events import EstimatorUsed, IndexEncoded, LossApplied
+from onehot_lint.facts.clashes import clashing
+from onehot_lint.facts.events import IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Clash, Harm
-from onehot_lint.facts.program import Program, grouped, made_by
+from onehot_lint.facts.program import Program, made_by
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.remedies.numbering import shift_at_encoders, shift_at_estimator, shift_at_losses
-from onehot_lint.rules.shared.fault import Fault, of_labels
+from onehot_lint.rules.shared.fault import Fault, of_fit, of_labels
+from onehot_lint.rules.shared.grouping import by_estimator
 from onehot_lint.rules.shared.telling import also_at, called, head_notes, label_note, target_site
 
 _HELP = "subtract 1 from the labels, and add it back to decoded predictions"
@@ -39,12 +40,9 @@ def check(program: Program) -> Iterator[Fault]:
         takes = "a binary loss takes 0 and 1" if use.row.target == "binary" else "the outputs are numbered from 0"
         message = f"{called(use.target, 'the target')} {_span(use.truth)}, but {takes}"
         yield of_labels(found, target_site(use), message, _HELP, shift_at_losses(use), label="starts at 1")
-    for every in grouped(program.all(EstimatorUsed), lambda use: use.estimator.trail.site.place).values():
-        fit = next((use for use in every if Clash.FITTED_FROM_ONE in clashes(program, use)), None)
-        if fit and fit.target and fit.labels:
-            message = f"{called(fit.target, 'the target')} starts at 1, but {fit.name} takes classes numbered from 0"
-            site, harm = fit.target.site if fit.target.written else fit.site, fit.row.harm[Clash.FITTED_FROM_ONE]
-            yield Fault(harm, site, message, _HELP, [shift_at_estimator(every)], [fit], [label_note(fit.labels)])
+    for fit, every in by_estimator(program, Clash.FITTED_FROM_ONE):
+        message = f"{{}} starts at 1, but {fit.name} takes classes numbered from 0"
+        yield of_fit(fit, Clash.FITTED_FROM_ONE, message, _HELP, shift_at_estimator(every))
 
 
 def _span(labels: Labels) -> str:
@@ -52,7 +50,7 @@ def _span(labels: Labels) -> str:
 
 
 def _at_encoders(program: Program, first: IndexEncoded, splits: list[IndexEncoded]) -> Iterator[Fault]:
-    losses = [use for event in splits for use in program.fed_directly(event)]
+    losses = program.fed_directly(*splits)
     if verdict := _verdict(program, first, splits, losses):
         harm, outcome = verdict
         works = harm is Harm.MISLEADS
@@ -64,9 +62,9 @@ def _at_encoders(program: Program, first: IndexEncoded, splits: list[IndexEncode
             [shift_at_encoders(splits, losses, works)],
             losses if first.inferred and losses else splits,
             [label_note(first.labels), *also_at(splits), *head_notes(losses)],
-            "starts at 1",
-            splits,
-            [] if works else losses,
+            label="starts at 1",
+            subjects=splits,
+            consequences=[] if works else losses,
         )
 
 

@@ -19,11 +19,10 @@ from functools import partial
 
 from onehot_lint.facts import features
 from onehot_lint.facts.events import CategoryEncoded, EstimatorUsed
-from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.remedies.features import encode_by_target
-from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import column_words, fit_notes
+from onehot_lint.rules.shared.fault import Fault, of_feature
+from onehot_lint.rules.shared.telling import column_words
 from onehot_lint.values.scalars import integer
 
 _SHALLOW_BY_DEFAULT = ("XGB", "GradientBoosting", "AdaBoost", "CatBoost")
@@ -32,8 +31,9 @@ _SHALLOW_BY_DEFAULT = ("XGB", "GradientBoosting", "AdaBoost", "CatBoost")
 def check(program: Program) -> Iterator[Fault]:
     for coding, fits in features.fitted_on(program, partial(_is_faulty, program.thresholds.max_tree_levels)):
         message = f"{column_words(coding)} becomes {coding.level_count} columns, of which shallow trees can use few"
-        site, advice = features.encoding_site(coding), "use target encoding or native categories"
-        yield Fault(Harm.FRAGILE, site, message, advice, [encode_by_target(coding, fits)], notes=fit_notes(fits))
+        yield of_feature(
+            coding, fits, message, "use target encoding or native categories", encode_by_target(coding, fits)
+        )
 
 
 def _is_faulty(limit: int, coding: CategoryEncoded, fit: EstimatorUsed) -> bool:

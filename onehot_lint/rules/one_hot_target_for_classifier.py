@@ -22,8 +22,7 @@ from onehot_lint.facts.events import EstimatorUsed
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.remedies.estimators import pass_indices, pass_original_labels
-from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import called, label_note
+from onehot_lint.rules.shared.fault import Fault, of_fit
 
 
 def check(program: Program) -> Iterator[Fault]:
@@ -32,19 +31,8 @@ def check(program: Program) -> Iterator[Fault]:
     # A loop or a helper that fits several estimators on one target has one fault.
     for fits in grouped(firsts, lambda use: use.site.place).values():
         fit = min(fits, key=lambda use: use.row.harm[Clash.FITTED_ON_ROWS] is not Harm.RAISES)
-        harm = fit.row.harm[Clash.FITTED_ON_ROWS]
-        does = (
-            "takes one class index for each sample"
-            if harm is Harm.RAISES
-            else "learns each column as a separate yes or no"
-        )
-        if fit.target and fit.labels:
-            yield Fault(
-                harm,
-                fit.target.site if fit.target.written else fit.site,
-                f"{called(fit.target, 'the target')} is one-hot, but {fit.name} {does}",
-                "pass the class indices",
-                [pass_original_labels(fit), pass_indices(fit)],
-                fits,
-                [label_note(fit.labels), (fit.estimator.trail.site, "the estimator")],
-            )
+        raises = fit.row.harm[Clash.FITTED_ON_ROWS] is Harm.RAISES
+        does = "takes one class index for each sample" if raises else "learns each column as a separate yes or no"
+        message, changes = f"{{}} is one-hot, but {fit.name} {does}", [pass_original_labels(fit), pass_indices(fit)]
+        fault = of_fit(fit, Clash.FITTED_ON_ROWS, message, "pass the class indices", *changes)
+        yield fault._replace(runs=fits, notes=[*fault.notes, (fit.estimator.trail.site, "the estimator")])

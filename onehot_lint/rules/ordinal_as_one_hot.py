@@ -16,15 +16,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from onehot_lint.facts import features
-from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.remedies.features import use_ordered_codes
-from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import column_words, fit_notes
+from onehot_lint.rules.shared.fault import Fault, of_feature
+from onehot_lint.rules.shared.telling import column_words
 
 
 def check(program: Program) -> Iterator[Fault]:
     for coding, fits in features.fitted_on(program, lambda coding, _: coding.output == "columns" and coding.ordered):
         message = f"{column_words(coding)} is ordered, and one-hot encoding it throws the order away"
-        site, changes = features.encoding_site(coding), [use_ordered_codes(coding)]
-        yield Fault(Harm.FRAGILE, site, message, "use its ordered codes", changes, notes=fit_notes(fits))
+        yield of_feature(coding, fits, message, "use its ordered codes", use_ordered_codes(coding))

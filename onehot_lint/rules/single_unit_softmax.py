@@ -49,9 +49,9 @@ def check(program: Program) -> Iterator[Fault]:
             changes,
             every,
             story(every, with_labels=False),
-            "over one unit",
-            every,
-            activations(every),
+            label="over one unit",
+            subjects=every,
+            consequences=activations(every),
         )
 
 

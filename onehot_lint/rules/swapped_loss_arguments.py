@@ -48,8 +48,7 @@ def check(program: Program) -> Iterator[Fault]:
 
 
 def _harms(program: Program, use: LossApplied | MetricApplied) -> list[Harm]:
-    is_metric_object = isinstance(use, LossApplied) and use.role == "metric"
-    rows = [metric.row for metric in use.metrics] if isinstance(use, LossApplied) and is_metric_object else [use.row]
+    rows = [each.row for each in use.metrics] if isinstance(use, LossApplied) and use.role == "metric" else [use.row]
     return [found[kind] for found in (clashes(program, use, row) for row in rows) for kind in _KINDS if kind in found]
 
 

@@ -19,7 +19,6 @@ from collections.abc import Iterator
 
 from onehot_lint.facts import describe, forms
 from onehot_lint.facts.clashes import clashing
-from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.program import Program
 from onehot_lint.remedies.formulas import align_in_formula
@@ -33,11 +32,10 @@ def check(program: Program) -> Iterator[Fault]:
         use, shape = found.first, found.first.truth.shape
         name = called(use.target, "it")
         if axis := forms.unit_axis(use):
-            op = Op.ADD_AXIS if axis.lacking else Op.DROP_AXIS
             yield of_labels(
                 found,
                 target_site(use),
                 f"{loss_name(use)} needs a target of shape {axis.corrected(shape)} here, but {name} is {shape}",
-                f"apply {describe.operation(use.dialect, op, axis=axis.axis)} to the target",
+                f"apply {describe.operation(use.dialect, axis.op, axis=axis.axis)} to the target",
                 (align_in_formula if use.row.is_formula else align_targets)(found.uses),
             )

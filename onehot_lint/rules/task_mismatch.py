@@ -41,8 +41,7 @@ _OF_THE_HEAD = (Clash.ONE_SCORE_FOR_CLASSES, Clash.MANY_UNITS, Clash.PREDICTS_MO
 
 
 def check(program: Program) -> Iterator[Fault]:
-    of_losses = [*program.losses, *(use for use in program.all(LossApplied) if use.role == "metric")]
-    every: list[Judged] = [*of_losses, *program.all(MetricApplied)]
+    every: list[Judged] = [*program.losses_and_metrics, *program.all(MetricApplied)]
     faulty = (use for use in every if tasks.task_clashes(program, use))
     for uses in grouped(faulty, lambda use: use.measure and use.measure.written.site.place).values():
         first = uses[0]
@@ -109,5 +108,5 @@ def _advice(program: Program, use: Judged, measure: Measure) -> str:
         return "choose the task that fits the labels"
     if row is measure.row:
         return f"pass the number of classes as {row.count_option}" if row.count_option else f"drop {row.width_option}"
-    name = row.class_name if measure.shown == measure.row.class_name else row.name
+    name = describe.name_like(measure, row)
     return f"use {describe.options(row) or name}" + (f" with {row.count_option}" if row.count_option else "")

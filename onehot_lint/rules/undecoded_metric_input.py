@@ -29,7 +29,7 @@ from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.remedies.decoding import decode_sides
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import called, head_note, label_note
+from onehot_lint.rules.shared.telling import called, head_note, label_note, site_of
 
 
 def check(program: Program) -> Iterator[Fault]:
@@ -44,7 +44,7 @@ def check(program: Program) -> Iterator[Fault]:
         has_one_unit = isinstance(array, Scores) and predictions.has_one_unit(array)
         yield Fault(
             Harm.RAISES,
-            arg.site if arg.written else first.site,
+            site_of(arg, first.site),
             f"{first.name} compares class labels, but {called(arg, 'one side')} holds {holds}",
             "compare it with a threshold"
             if has_one_unit

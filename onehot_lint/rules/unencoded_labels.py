@@ -24,14 +24,15 @@ from collections.abc import Iterator
 
 from onehot_lint.facts import describe, forms, predictions
 from onehot_lint.facts.arrays import Form, Labels
-from onehot_lint.facts.clashes import clashes, clashing
-from onehot_lint.facts.events import Decoded, EstimatorUsed, IndexEncoded
+from onehot_lint.facts.clashes import clashing
+from onehot_lint.facts.events import Decoded, IndexEncoded
 from onehot_lint.facts.measures import Clash, Harm
-from onehot_lint.facts.program import Program, grouped
+from onehot_lint.facts.program import Program
 from onehot_lint.remedies.class_codes import number_at_estimator
 from onehot_lint.remedies.conversions import densify_targets
 from onehot_lint.remedies.numbering import number_at_encoders, number_at_losses
-from onehot_lint.rules.shared.fault import Fault, of_labels
+from onehot_lint.rules.shared.fault import Fault, of_fit, of_labels
+from onehot_lint.rules.shared.grouping import by_estimator
 from onehot_lint.rules.shared.telling import called, label_note, loss_name, target_name, target_site
 from onehot_lint.values.scalars import integer
 
@@ -41,13 +42,13 @@ _HELP = "map the labels to 0, 1, 2... with one encoder for all splits"
 def check(program: Program) -> Iterator[Fault]:
     for splits in program.by_labels(program.all(IndexEncoded)):
         if first := next(filter(_is_wrong_for, splits), None):
-            losses = [use for event in splits for use in program.fed_by(event)]
+            losses = program.fed_by(*splits)
             source = called(first.source, "its input")
             message = f"{first.encoder} takes class indices, but {source} holds {_holds(first.labels)}"
             changes, notes = [number_at_encoders(splits, losses)], [label_note(first.labels)]
             is_compared = any(any(predictions.comparisons(program, each)) for each in program.all(Decoded))
             harm = Harm.FRAGILE if _wraps_to_spare_columns(first) and not is_compared else Harm.FAILS
-            yield Fault(harm, first.site, message, _HELP, changes, splits, notes, "", splits, losses)
+            yield Fault(harm, first.site, message, _HELP, changes, splits, notes, subjects=splits, consequences=losses)
     for found in clashing(program, Clash.OTHER_PAIR, Clash.FRACTIONS, Clash.TEXT, Clash.WORDS, Clash.NEGATIVE):
         use = found.first
         # Where another split was encoded, it is OH107.
@@ -62,20 +63,11 @@ def check(program: Program) -> Iterator[Fault]:
     for found in clashing(program, Clash.SPARSE):
         message = f"{loss_name(found.first)} takes an array, but {target_name(found.first)} is a sparse matrix"
         yield of_labels(found, target_site(found.first), message, "call .toarray() on it", densify_targets(found.uses))
-    for every in grouped(program.all(EstimatorUsed), lambda use: use.estimator.trail.site.place).values():
-        fit = next((use for use in every if Clash.FITTED_ON_OTHER_CODES in clashes(program, use)), None)
-        if fit and fit.target and isinstance(fit.labels, Labels):
-            target, labels = called(fit.target, "the target"), fit.labels
-            holds = "text" if labels.form is Form.TEXT else f"classes {predictions.how_numbered(labels)}"
-            yield Fault(
-                fit.row.harm[Clash.FITTED_ON_OTHER_CODES],
-                fit.target.site if fit.target.written else fit.site,
-                f"{fit.name} takes classes numbered from 0, but {target} holds {holds}",
-                _HELP,
-                [number_at_estimator(every, fit)],
-                [fit],
-                [label_note(labels)],
-            )
+    for fit, every in by_estimator(program, Clash.FITTED_ON_OTHER_CODES):
+        numbering = predictions.how_numbered(fit.labels)
+        holds = "text" if numbering == "text" else f"classes {numbering}"
+        message = f"{fit.name} takes classes numbered from 0, but {{}} holds {holds}"
+        yield of_fit(fit, Clash.FITTED_ON_OTHER_CODES, message, _HELP, number_at_estimator(every, fit))
 
 
 def _holds(labels: Labels) -> str:

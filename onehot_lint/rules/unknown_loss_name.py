@@ -16,7 +16,6 @@ loss differs by no more than case and punctuation.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from onehot_lint.facts import describe, words
@@ -24,20 +23,17 @@ from onehot_lint.facts.arrays import Scores
 from onehot_lint.facts.clashes import is_idle
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.measures import Harm
-from onehot_lint.facts.program import Program
-from onehot_lint.facts.words import ScorerNamed, Unresolved
+from onehot_lint.facts.program import Program, grouped
+from onehot_lint.facts.words import ScorerNamed
 from onehot_lint.remedies.words import respell, unquote
 from onehot_lint.rules.shared.fault import Fault, only_predicts
+from onehot_lint.rules.shared.telling import site_of
 
 
 def check(program: Program) -> Iterator[Fault]:
-    by_string: dict[int, list[Unresolved]] = defaultdict(list)
     looking_up: list[LossApplied | ScorerNamed] = [each for each in program.losses if _resolves_names(program, each)]
-    looking_up += program.all(ScorerNamed)
-    for use in looking_up:
-        for found in words.unresolved(program, use):
-            by_string[describe.made_at(found.written.value).place].append(found)
-    for every in by_string.values():
+    unknown = (each for use in (*looking_up, *program.all(ScorerNamed)) for each in words.unresolved(program, use))
+    for every in grouped(unknown, lambda each: describe.made_at(each.written.value).place).values():
         found, uses = every[0], [each.use for each in every]
         losses = [use for use in uses if isinstance(use, LossApplied)]
         fitting = words.fitting(program, every)
@@ -45,7 +41,7 @@ def check(program: Program) -> Iterator[Fault]:
         advice = f"did you mean {names[0]!r}?" if names else "pass a known name, a function or an object"
         yield Fault(
             Harm.MISLEADS if losses and only_predicts(losses) else Harm.RAISES,
-            found.written.site if found.written.written else found.use.site,
+            site_of(found.written, found.use.site),
             f"no {found.kind} is called {found.word!r}",
             "pass the function itself, without quotes" if words.own_function(found) else advice,
             [unquote(found), *(respell(every, name) for name in names[:1] if words.has_evident_meaning(found))],

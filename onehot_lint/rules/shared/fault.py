@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from onehot_lint.facts import tasks, uses
+from onehot_lint.facts import features, tasks, uses
 from onehot_lint.facts.clashes import Clashing
-from onehot_lint.facts.events import Event, LossApplied, MetricApplied
-from onehot_lint.facts.measures import Harm
+from onehot_lint.facts.events import CategoryEncoded, EstimatorUsed, Event, LossApplied, MetricApplied
+from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.findings import Severity
 from onehot_lint.remedies.plan import Change
-from onehot_lint.rules.shared.telling import Note, story
+from onehot_lint.rules.shared.telling import Note, called, fit_notes, label_note, site_of, story
+from onehot_lint.values.base import Arg
 from onehot_lint.values.trail import Site
 
 _PREDICTS = frozenset({Verb.PREDICT, Verb.CALL})
@@ -72,6 +73,19 @@ def of_labels(found: Clashing, site: Site, message: str, help: str, *changes: Ch
 def of_scale(found: Clashing, site: Site, message: str, help: str, *changes: Change, label: str = "") -> Fault:
     notes = story(found.uses, with_labels=False)
     return Fault(found.harm, site, message, help, changes, found.uses, notes, label, activations(found.uses))
+
+
+def of_fit(fit: EstimatorUsed, clash: Clash, message: str, help: str, *changes: Change) -> Fault:
+    """The message has `{}` for the name of the target."""
+    target, notes = fit.target or Arg(fit.estimator), [label_note(fit.labels)] if fit.labels else []
+    message = message.format(called(target, "the target"))
+    return Fault(fit.row.harm[clash], site_of(target, fit.site), message, help, changes, [fit], notes)
+
+
+def of_feature(
+    coding: CategoryEncoded, fits: Sequence[EstimatorUsed], message: str, help: str, *changes: Change
+) -> Fault:
+    return Fault(Harm.FRAGILE, features.encoding_site(coding), message, help, changes, notes=fit_notes(fits))
 
 
 def unless_idle(found: Clashing) -> Clashing:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from onehot_lint.facts import describe
 from onehot_lint.facts.arrays import Array, Form, Scores
 from onehot_lint.facts.events import CategoryEncoded, EstimatorUsed, Event, LossApplied
-from onehot_lint.facts.measures import Row, Scale, Target
+from onehot_lint.facts.measures import Scale, Target
 from onehot_lint.values.base import Arg
 from onehot_lint.values.trail import Site
 
@@ -17,6 +17,10 @@ _MAX_SHOWN = 3
 
 def called(arg: Arg, otherwise: str) -> str:
     return f"`{arg.site.quote}`" if arg.written else otherwise
+
+
+def site_of(arg: Arg, otherwise: Site) -> Site:
+    return arg.site if arg.written else otherwise
 
 
 def target_name(use: LossApplied) -> str:
@@ -29,23 +33,20 @@ def loss_name(use: LossApplied) -> str:
 
 def loss_for(use: LossApplied, target: Target | None = None, takes: Scale | None = None) -> str:
     """The name of the loss that would fit, written as this one is."""
-    row: Row | None = use.dialect.sibling(use.row, target or use.row.target, takes)
-    if row is None:
-        return (
-            f"a loss that takes {takes or {'index': 'class indices', 'binary': '0s and 1s'}.get(target or '', 'rows')}"
-        )
-    return (row.class_name if loss_name(use) == use.row.class_name else row.name) + describe.settings(row)
+    if use.loss and (row := use.dialect.sibling(use.row, target or use.row.target, takes)):
+        return describe.name_like(use.loss, row) + describe.settings(row)
+    return f"a loss that takes {takes or {'index': 'class indices', 'binary': '0s and 1s'}.get(target or '', 'rows')}"
 
 
 def loss_site(use: LossApplied) -> Site:
     """Where the loss is chosen for a model or, in a loop of the user's own, where it is applied."""
     if use.role == "call":
         return use.site
-    return use.loss_arg.site if use.loss_arg.written else use.compiled or use.site
+    return site_of(use.loss_arg, use.compiled or use.site)
 
 
 def target_site(use: LossApplied) -> Site:
-    return use.target.site if use.target.written else use.site
+    return site_of(use.target, use.site)
 
 
 def activation_site(scores: Scores, fallback: Site) -> Site:
