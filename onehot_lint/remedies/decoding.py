@@ -1,4 +1,4 @@
-"""Turn scores or one-hot rows into the classes that a metric compares."""
+"""Turn scores or one-hot rows into the classes that a metric compares, and mend an `argmax`."""
 
 from __future__ import annotations
 
