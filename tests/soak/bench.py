@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import io
+import logging
 import os
 import sys
 import tempfile
@@ -27,6 +28,7 @@ def start_frameworks(backend):
     os.environ.update(HF_DATASETS_DISABLE_PROGRESS_BARS="1")
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
     import keras
     import tensorflow
     import torch  # noqa: F401

@@ -16,11 +16,12 @@ MODULES = {
     "nnx": ("flax.nnx", "nnx"),
     "eqx": ("equinox", "eqx"),
     "xgb": ("xgboost", "xgb"),
+    "lightning": ("lightning.pytorch", "pl", "L"),
 }
 # These are written in full.
 PACKAGES = (
     r"argparse|jax(?:\.nn|\.random)?|optax|joblib|json|os|pickle|types|PIL\.Image|sklearn\.\w+|torch(?:\.optim|\.utils\.data)?"
-    r"|datasets|transformers"
+    r"|cv2|datasets|monai\.\w+|torchmetrics(?:\.classification)?|transformers"
     r"|tensorflow\.keras\.preprocessing\.image|keras(?:\.(?:datasets|layers|losses|metrics|models|optimizers|utils))?"
 )
 LIBRARY_NAME = re.compile(rf"(?<![\w.'])({'|'.join(MODULES)}|{PACKAGES})\.(\w+)")

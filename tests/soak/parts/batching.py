@@ -28,7 +28,7 @@ SHIFTS = (
 def feed(script, dtype, small):
     """`dtype` is the one that the loss needs. A loader goes sample by sample, so it is only for `small` data."""
     if small and script.chance(0.3):
-        script.pick(own_dataset, own_collate)(script, late_cast(script, dtype))
+        own_loader(script, dtype)
         return
     before, after = script.pick(*SHIFTS) if script.chance(0.1) else ("", "")
     script.add(before)
@@ -43,6 +43,10 @@ def feed(script, dtype, small):
 def loader(script, dataset="torch.utils.data.TensorDataset", options=""):
     options = options or script.pick("batch_size=512, shuffle=True", "512")
     script.add(f"batches = torch.utils.data.DataLoader({dataset}(train_x, train_y), {options})")
+
+
+def own_loader(script, dtype):
+    script.pick(own_dataset, own_collate)(script, late_cast(script, dtype))
 
 
 def own_dataset(script, cast):

@@ -9,6 +9,7 @@ def decode_classes(script):
 
 
 def decode_unit(script, cut):
+    cut = script.fault("OH504 logits cut at a half", cut, 0.5)
     right = script.pick(
         f"(scores > {cut}).astype(int).ravel()",
         f"(scores[:, 0] >= {cut}).astype('int64')",
@@ -25,13 +26,14 @@ def report_tags(script, cut):
 def report_classes(script, truth, lookup=""):
     truth = script.named("truth", truth)
     guess = script.fault("OH502 scores given to a metric", "predicted", "scores")
+    compared = script.fault("OH505 predictions in a column", "predicted", "predicted.reshape(-1, 1)")
     accuracy = script.pick(
         f"sklearn.metrics.accuracy_score({truth}, {guess})",
         f"sklearn.metrics.accuracy_score(y_pred={guess}, y_true={truth})",
         f"sklearn.metrics.f1_score({truth}, {guess}, average='micro')",
         f"sklearn.metrics.confusion_matrix({truth}, {guess}).trace() / len(predicted)",
-        f"np.mean(predicted == {truth})",
-        f"(predicted == {truth}).sum() / len(predicted)",
+        f"np.mean({compared} == {truth})",
+        f"({compared} == {truth}).sum() / len(predicted)",
     )
     report(script, accuracy)
     if lookup:

@@ -161,7 +161,8 @@ def loss(script, family, logits):
     name, class_name = LOSSES[family]
     if logits:
         return f"keras.losses.{class_name}({script.pick('from_logits=True', 'from_logits=True', 'True')})"
-    return script.pick(repr(name), repr(name), f"keras.losses.{name}", f"keras.losses.{class_name}()")
+    text = script.fault("OH214 misspelt loss", name, name.replace("crossentropy", "cross_entropy"), name.title())
+    return script.pick(repr(text), repr(text), f"keras.losses.{name}", f"keras.losses.{class_name}()")
 
 
 def build(script, task, style):

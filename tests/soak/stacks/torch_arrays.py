@@ -242,7 +242,8 @@ def train(script, data, task, on_indices, logits):
     if criterion != "criterion" and (shared or by_option or script.chance(0.7)):
         script.add(f"criterion = {criterion}")
         criterion = "criterion"
-    step = [*forward, f"loss = {criterion}({task.operands})", "optimizer.zero_grad()", "loss.backward()"]
+    operands = in_order(script, task.operands)
+    step = [*forward, f"loss = {criterion}({operands})", "optimizer.zero_grad()", "loss.backward()"]
     loop = [
         "optimizer = torch.optim.Adam(model.parameters(), lr=0.3)",
         block("for epoch in range(5):", block("for batch, target in batches:", *step, "optimizer.step()")),
@@ -262,15 +263,21 @@ def train(script, data, task, on_indices, logits):
         script.add(f"print('test loss', {criterion}({task.operands}).item())")
 
 
+def in_order(script, operands):
+    return script.fault("OH211 labels first", operands, "target, output" if operands == "output, target" else operands)
+
+
 def with_options(script, name, count):
     """Make a `criterion` that weighs the classes, or that leaves out a void label."""
     loss, void = f"criterion = nn.{name}", script.pick(-1, 255)
     mark = f"train_y[0] = {void}"
+    count = script.fault("OH210 weights of another length", count, f"{count} + 1")
+    ignoring = script.fault("OH109 void is not ignored", f"ignore_index={void}", "")
     script.add(
         script.pick(
             f"{loss}(weight=torch.ones({count}))",
             f"{loss}(reduction='mean')\ntrain_y[0] = -100",
-            f"{loss}(ignore_index={void})\n{mark}",
+            f"{loss}({ignoring})\n{mark}",
             f"{loss}(None, None, {void})\n{mark}",
             f"{loss}()\ncriterion.ignore_index = {void}\n{mark}",
         )
