@@ -85,6 +85,8 @@ class Trace(NamedTuple):
     metrics: tuple[str, ...]
     missing: tuple[str, ...] = ()
     """What keeps a classifier's call from being fully checked, such as "class count"."""
+    needs: Stage | None = None
+    """The file or the declaration that would supply it, and where."""
 
 
 class Failure(NamedTuple):

@@ -111,6 +111,10 @@ def _check_path(value: Any, where: str) -> None:
     _require(isinstance(value, str) and value != "", where, "a path")
 
 
+def _check_switch(value: Any, where: str) -> None:
+    _require(type(value) is bool, where, "true or false")
+
+
 def _check_threshold(value: Any, where: str) -> None:
     _require(type(value) is int and value > 0, where, "a positive integer")
 
@@ -125,4 +129,5 @@ _CHECKS: dict[str, Callable[[Any, str], None]] = {
     "src": _check_strings,
     "fail-on": _check_severity,
     "baseline": _check_path,
+    "read-inputs": _check_switch,
 }

@@ -49,6 +49,7 @@ class Settings(NamedTuple):
     fail_on: Severity
     thresholds: Thresholds
     baseline: str | None
+    read_inputs: bool
 
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         return any(patterns.match(listed, root, path, is_folder) for root, listed in self.exclude if listed)
@@ -118,6 +119,7 @@ class Configuration:
             fail_on=options.fail_on or table.get("fail-on", fail_on),
             thresholds=Thresholds(**{field: table[key] for key, field in _THRESHOLDS.items() if key in table}),
             baseline=options.baseline or (os.path.join(root, table["baseline"]) if "baseline" in table else baseline),
+            read_inputs=table.get("read-inputs", outer.read_inputs if outer else True),
         )
 
 

@@ -160,6 +160,8 @@ class Labels(Array):
     """It is one of SciPy's sparse matrices."""
     classes: Dim = None
     levels: frozenset[Hashable] | None = None
+    wording: Literal["names", "scale"] | None = None
+    """For text from a file, whose levels are not kept: they are words, and perhaps those of an ordered scale."""
     encoding: Encoded | None = None
     listing: Loader | None = None
     """It is this loader's `.classes`, in the order of its files."""

@@ -41,6 +41,7 @@ def render(wanted: Sequence[Intent], tables: Callable[[str], ImportTable]) -> It
     for tidy in (True, False):
         renderer = _Renderer(tables)
         need(all(intent.site is not NOWHERE and intent.site.frame.parsed.host is None for intent in wanted))
+        need(all(map(_suits_settings, (intent for intent in wanted if intent.site.frame.parsed.is_settings))))
         for intent in renderer.without_idle_assignments(wanted):
             _RENDERERS[type(intent)](renderer, intent)
         try:
@@ -50,6 +51,22 @@ def render(wanted: Sequence[Intent], tables: Callable[[str], ImportTable]) -> It
         yield rendering
         if not rendering.orphans:
             return
+
+
+def _suits_settings(intent: Intent) -> bool:
+    """In a settings file, one plain value may take the place of another, and a class that of its sibling."""
+    if isinstance(intent, intents.Rename):
+        return isinstance(intent.site.node, cst.Attribute)
+    if not isinstance(intent, intents.Replace) or not intent.site.is_literal or len(intent.text) != 1:
+        return False
+    (new,), old = intent.text, intent.site.node
+    if isinstance(new, Quoted):
+        return isinstance(old, cst.SimpleString) and new.text.isidentifier()
+    return (
+        str(new) in ("True", "False")
+        if isinstance(old, cst.Name)
+        else isinstance(old, cst.Integer) and str(new).isdigit()
+    )
 
 
 def _parts(node: cst.CSTNode) -> list[cst.CSTNode]:
@@ -144,7 +161,12 @@ class _Renderer:
             self._put(site, end, end, after)
 
     def replace(self, intent: intents.Replace) -> None:
-        self._put(intent.site, *self._range(intent.site), self._text(intent.text, intent.site))
+        text = self._text(intent.text, intent.site)
+        if intent.site.frame.parsed.is_settings:
+            old = self._source(intent.site)
+            quote = old[0] * (old[0] in "'\"")
+            text = text.lower() if old in ("true", "false") else quote + text.strip("'\"") + quote
+        self._put(intent.site, *self._range(intent.site), text)
 
     def wrap(self, intent: intents.Wrap) -> None:
         site, node = intent.site, intent.site.node

@@ -46,7 +46,7 @@ class _Collector:
         unrolled = items.rest is None and copies * len(items.tail) <= MAX_UNROLLED and flow.fuel > 0
         values = items.tail if unrolled else [items.element() or Unknown(flow.site(clause.iter))]
         self.exact &= unrolled
-        if clause is node.for_in and not clause.ifs and not clause.inner_for_in and not isinstance(node, cst.SetComp):
+        if clause is node.for_in and not clause.inner_for_in and not isinstance(node, cst.SetComp):
             self.length = items.size
         flow.repeating += not unrolled
         for value in values:
@@ -55,6 +55,7 @@ class _Collector:
             self.tests += answers
             tests = list(map(truth, answers))
             self.exact &= None not in tests
+            self.length = self.length if all(tests) else None
             if False not in tests:
                 self.run(clause.inner_for_in, copies * len(values), filtered or None in tests)
         flow.repeating -= not unrolled

@@ -14,7 +14,7 @@ from onehot_lint.source import syntax
 from onehot_lint.source.modules import is_package
 from onehot_lint.source.parsing import ParsedFile
 from onehot_lint.source.syntax import dotted
-from onehot_lint.values.base import Unknown, Value
+from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.containers import unpacked
 from onehot_lint.values.objects import Deferred, Module
 from onehot_lint.values.scalars import Const, text
@@ -41,6 +41,8 @@ class _Imported(Module):
 
 def run_module(flow: Interpreter, module: Module, file: ParsedFile | None, name: str) -> None:
     module.scope.born, module.scope.fields["__name__"] = now(), Const(name)
+    if file is not None and "__file__" in file.code and not file.document.is_notebook:
+        module.scope.fields["__file__"] = Const(file.path)
     module.readable = file is not None and not any(cell.problem for cell in file.cells)
     module.started = True
     flow.importing += 1
@@ -185,6 +187,18 @@ def run_import(flow: Interpreter, node: cst.Import) -> None:
             names.bind(flow, dotted(alias.asname.name), chain[-1] if chain else flow.library.external(path))
         else:
             names.bind(flow, top, chain[0] if chain else flow.library.external(top))
+
+
+def by_name(flow: Interpreter, path: str, site: Site) -> Value:
+    """What a dotted name stands for, once the longest module at its start has been imported."""
+    parts = path.split(".")
+    for length in range(len(parts) - 1, 0, -1):
+        if chain := _chain(flow, ".".join(parts[:length])):
+            found: Value = chain[-1]
+            for name in parts[length:]:
+                found = flow.attribute(Arg(found), name, site)
+            return found
+    return flow.library.external(path)
 
 
 def run_import_from(flow: Interpreter, node: cst.ImportFrom) -> None:

@@ -28,6 +28,7 @@ from onehot_lint.flow.library import Library
 from onehot_lint.flow.names import is_definition
 from onehot_lint.flow.state import Activation, Conditions, Loop, Occurrence
 from onehot_lint.flow.thrift import Thrift
+from onehot_lint.inputs.access import Access
 from onehot_lint.source.parsing import ParsedCell, ParsedFile
 from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.containers import Items
@@ -46,6 +47,7 @@ MAX_TICKS = 700_000
 
 
 class Project(Protocol):
+    parsed: dict[str, ParsedFile]
     whole: bool
     """No definition is to be passed over."""
     passed_over: bool
@@ -53,6 +55,9 @@ class Project(Protocol):
     @property
     def idle(self) -> Container[str]:
         """The entry's functions, classes and methods that can reach no loss, encoder or metric."""
+
+    @property
+    def access(self) -> Access: ...
 
     def chain(self, importer: str, dotted: str) -> list[str]: ...
     def submodule(self, module: str, name: str) -> str | None: ...
@@ -252,7 +257,7 @@ class Interpreter:
     @property
     def context(self) -> Context:
         basis, _, arms, caught, expected, watched = self.conditions
-        soft = basis is Basis.SOFT or self.aside or self.out_of_order
+        soft = basis >= Basis.READ or self.aside or self.out_of_order
         return Context(caught, expected or watched is self.activation, soft, bool(arms), self.aside)
 
     @contextmanager

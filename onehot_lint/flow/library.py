@@ -16,6 +16,8 @@ from onehot_lint.values.scalars import Const, Maybe, is_none, present
 from onehot_lint.values.trail import Site, Step
 
 if TYPE_CHECKING:
+    import libcst as cst
+
     from onehot_lint.flow.interpreter import Interpreter
 
 Handler = Callable[["Call"], Value | None]
@@ -64,6 +66,10 @@ class Library:
         """Keywords that mean the same in any call, for models that do not read them."""
         self.changed_by: Callable[[Call], list[Value]] = lambda _: []
         """The arguments that a call is seen to change in place, by the conventions that libraries share."""
+        self.asserted: Callable[[Interpreter, cst.BaseExpression], None] = lambda *_: None
+        """Learns from the test of an `assert` that has been evaluated."""
+        self.declared: Callable[[Call], Value] = lambda call: call.first
+        """Gives a value the facts of the comment beside the target that it is assigned to."""
         self._externals: dict[str, External] = {}
         self._inert: dict[str, bool] = {}
 

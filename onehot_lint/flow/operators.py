@@ -63,7 +63,7 @@ def truth(value: Value) -> bool | None:
         return True
     if isinstance(value, Instance) and not value.defines("__len__") and not value.defines("__bool__"):
         return True if value.kinds or not value.cls or value.cls.is_all_in_view else None
-    return None
+    return value.truth
 
 
 def boolean(site: Site) -> Scalar:
@@ -198,4 +198,4 @@ def _contains(whole: Value, part: Value) -> bool | None:
     members = whole.exact if isinstance(whole, Seq) else None
     if members and all(isinstance(member, Const) for member in members):
         return any(isinstance(member, Const) and member.value == part.value for member in members)
-    return None
+    return whole.contains(part.value)

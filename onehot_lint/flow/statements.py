@@ -25,6 +25,7 @@ from onehot_lint.flow import (
 )
 from onehot_lint.flow.expressions import index_of
 from onehot_lint.flow.iteration import unpack
+from onehot_lint.flow.library import Call
 from onehot_lint.flow.state import Conditions
 from onehot_lint.source.parsing import ParsedCell
 from onehot_lint.values.base import Arg, Unknown, part_of
@@ -75,6 +76,8 @@ def _forget_broken(flow: Interpreter, parsed: ParsedCell) -> None:
 
 
 def assign(flow: Interpreter, target: cst.CSTNode, value: Arg) -> None:
+    if (declared := flow.frame.parsed.declared) is not None and id(target) in declared.by_target:
+        value = Arg(flow.library.declared(Call(flow, flow.site(target), "", [value])), value.site)
     if isinstance(target, cst.Name):
         names.bind(flow, target.value, value.value)
     elif isinstance(target, cst.Tuple | cst.List):
@@ -148,6 +151,7 @@ def _return(flow: Interpreter, node: cst.Return) -> bool:
 
 def _assert(flow: Interpreter, node: cst.Assert) -> None:
     flow.test(node.test)
+    flow.library.asserted(flow, node.test)
     if node.msg is not None:
         escapes.use(flow.eval(node.msg), flow.site(node.msg), "builtins.print")
 

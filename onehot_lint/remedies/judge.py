@@ -159,7 +159,7 @@ def _state_guesses(plan: Plan, events: Sequence[Event]) -> None:
     elif any(event.site.frame.scope.module.out_of_order for event in events):
         plan.assume("the cells run from top to bottom")
     elif any(each.context.soft for each in events) or any(map(is_soft, (*plan.facts, *_grounds(events)))):
-        plan.assume("the options keep their defaults")
+        plan.assume("the options and the input files stay as they are")
 
 
 def _grounds(events: Sequence[Event]) -> Iterator[Value | None]:

@@ -15,7 +15,7 @@ from onehot_lint.values import naming
 from onehot_lint.values.base import Value
 from onehot_lint.values.objects import External
 from onehot_lint.values.scalars import Const
-from onehot_lint.values.trail import Site
+from onehot_lint.values.trail import Basis, Site
 
 _MAX_LISTED_LEVELS = 20
 _WITH_NUMPY = {DISTINCT: "len({numpy}.unique({{}}))", LARGEST: "int({numpy}.max({{}}))"}
@@ -49,10 +49,10 @@ def operated(array: Array, operation: str) -> Text:
 
 
 def written(count: Value, site: Site) -> str:
-    """By a name that holds this very count, or else as its number. A default is never copied."""
+    """By a name that holds this very count, or else as its number. A default is copied only into a settings file."""
     if name := _named(count, site):
         return name
-    need(isinstance(count, Const) and not count.soft)
+    need(isinstance(count, Const) and (count.trail.basis in (Basis.CODE, Basis.READ) or site.frame.parsed.is_settings))
     return str(getattr(count, "value", ""))
 
 

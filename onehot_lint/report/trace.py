@@ -21,6 +21,8 @@ def render(report: Report, colour: bool = False) -> str:
             lines.append(f"  {name:<8}{_words(getattr(trace, name), colour)}")
         lines += [f"  metrics {inert(', '.join(trace.metrics))}"] if trace.metrics else []
         lines += [f"  missing {', '.join(trace.missing)}"] if trace.missing else []
+        if trace.needs and trace.needs.span:
+            lines.append(f"  needs   {place(trace.needs.span)}: {trace.needs.description}")
         lines.append("")
     return "".join(f"{line}\n" for line in lines)
 
@@ -35,6 +37,7 @@ def render_json(report: Report) -> str:
         located(trace.span)
         | {key: getattr(trace, key) for key in ("framework", "role", "output", "classifier", "metrics", "missing")}
         | {name: _stage(getattr(trace, name)) for name in _STAGES}
+        | {"needs": trace.needs and _stage(trace.needs)}
         for trace in report.traces
     ]
     return json.dumps(items, indent=2) + "\n"

@@ -4,7 +4,7 @@
 These models read the codes as amounts: category 2 lies between 1 and 3, and is twice 1. With ten unordered levels,
 logistic regression scored 0.65 on codes and 0.80 on one-hot columns.
 
-It is a warning where the source shows three levels or more, and a note where it does not show how many there are.
+It is a warning where the source or the table shows three levels or more, and a note where neither shows how many.
 
 ## When it stays silent
 For trees, for the target, and for a column that is one-hot encoded later. For two levels, which a column of unseen
@@ -33,10 +33,11 @@ from functools import partial
 from typing import NamedTuple
 
 from onehot_lint.facts import features
-from onehot_lint.facts.arrays import Array
+from onehot_lint.facts.arrays import Array, Labels
 from onehot_lint.facts.events import CategoryEncoded, EstimatorUsed, IndexEncoded
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
+from onehot_lint.inputs.scales import have_an_order
 from onehot_lint.remedies.features import (
     Codes,
     dummies_at_selection,
@@ -46,8 +47,8 @@ from onehot_lint.remedies.features import (
     one_hot_in_pipeline,
 )
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.scales import have_an_order
 from onehot_lint.rules.shared.telling import fit_notes
+from onehot_lint.values.scalars import integer
 
 _HARMED = ("linear", "svm", "neighbours")
 _TWO_VALUED = re.compile(r"(?:sex|gender)$|(?:is|has)[_ ]", re.IGNORECASE)
@@ -120,6 +121,8 @@ def _judged_values(name: Hashable, values: Array) -> _Column | None:
         return None
     if levels := getattr(values, "levels", None):
         return _judged(name, levels)
+    if isinstance(values, Labels) and values.wording and (count := integer(values.classes)):
+        return _Column(name, count) if count > 2 and values.wording == "names" else None
     return None if _TWO_VALUED.match(str(name)) else _Column(name, 0)
 
 

@@ -88,7 +88,7 @@ def _is_wrong_for(event: IndexEncoded) -> bool:
     if event.traits.is_lookup:
         return False
     if labels.form is Form.TEXT:
-        is_numeric = not labels.levels or all(str(level).strip().isdigit() for level in labels.levels)
+        is_numeric = not labels.wording and all(str(level).strip().isdigit() for level in labels.levels or ())
         return not (is_numeric and event.traits.converts)
     # On tensors, -1 is the usual way to ask for a row of zeros.
     masks = (event.blanks_outliers and labels.levels != forms.SIGNS) or (

@@ -12,9 +12,28 @@ from onehot_lint.run.files import Files
 from onehot_lint.run.inputs import Inputs
 from onehot_lint.run.placing import Placer
 from onehot_lint.run.project import Project, Trees
-from onehot_lint.run.results import Job, Result
+from onehot_lint.run.results import Candidate, Job, Result
 from onehot_lint.run.tracing import training_calls
 from onehot_lint.values.trail import NOWHERE
+
+
+def _lacks_safe_fix(candidate: Candidate) -> bool:
+    return candidate.finding.code != "OH001" and not any(each.fix.safe for each in candidate.proposals)
+
+
+def _with_safe_fixes(result: Result, blind: Result) -> Result:
+    """What was read supports no safe fix, but takes none away that was shown to be safe without it."""
+    shown = {(each.finding.code, each.finding.span, each.root): each.proposals for each in blind.candidates}
+
+    def graded(candidate: Candidate) -> Candidate:
+        safe = [
+            each
+            for each in shown.get((candidate.finding.code, candidate.finding.span, candidate.root), ())
+            if each.fix.safe
+        ]
+        return candidate._replace(proposals=(*safe, *candidate.proposals))
+
+    return result._replace(candidates=tuple(map(graded, result.candidates)))
 
 
 class Analyser:
@@ -46,6 +65,9 @@ class Analyser:
             project.whole, project.passed_over = True, False
             host.collect()
             result = self._result(job, project)
+        if any(map(_lacks_safe_fix, result.candidates)) and project.access.has_seen:
+            project.access.is_blind = True
+            result = _with_safe_fixes(result, self._result(job, project))
         return result
 
     def _result(self, job: Job, project: Project) -> Result:
@@ -55,7 +77,7 @@ class Analyser:
             flow.run_entry(file)
         program = Program([event for event in flow.events if isinstance(event, Event)], job.thresholds, flow)
         placer = Placer(project, program)
-        candidates = list(placer.unreadable())
+        candidates = [*placer.unreadable(), *placer.malformed()]
         seen = set()
         for code, fault in rules.faults(program, job.selected) if flow.events else ():
             root = flow.root_at(max([fault.site.tick, *(site.tick for site, _ in fault.notes)]))

@@ -2,10 +2,23 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from hashlib import blake2b
 
 from onehot_lint.findings import Span
-from onehot_lint.source.document import Document, UnreadableError, read_bytes
+from onehot_lint.source.document import Document, UnreadableError, is_settings, read_bytes
+
+_KEY = re.compile(r"""["']?[\w.-]+["']?[ \t]*[:=][ \t]*$""")
+_LONGEST_KEY = 80
+
+
+def _only_setting(line: str, span: Span) -> str:
+    """The marked value and its key. Whatever else is on the line may be a secret."""
+    start = span.column - 1
+    key = _KEY.search(line, max(start - _LONGEST_KEY, 0), start)
+    shown = key.start() if key else start
+    return " " * shown + line[shown : span.end_column - 1]
 
 
 def digest(data: bytes) -> str:
@@ -23,6 +36,11 @@ class Files:
     def read(self, path: str) -> bytes:
         return self.overlay[path] if path in self.overlay else read_bytes(path)
 
+    def is_settings(self, path: str) -> bool:
+        with suppress(UnreadableError):
+            return is_settings(path, b"") and (not path.lower().endswith(".json") or is_settings(path, self.read(path)))
+        return False
+
     def document(self, path: str) -> Document:
         last = self._last
         if last is None or last.path != path or self.overlay.get(path, last.data) is not last.data:
@@ -31,7 +49,9 @@ class Files:
 
     def line(self, span: Span, row: int) -> str:
         try:
-            return self.document(span.path).cells[span.cell].line(row)
+            document = self.document(span.path)
+            line = document.cells[span.cell].line(row)
+            return _only_setting(line, span) if is_settings(span.path, document.data) else line
         except (UnreadableError, KeyError):
             return ""
 

@@ -5,8 +5,10 @@ To let the analysis depend on something new, add a method that gives a string, a
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 
+from onehot_lint.inputs import disk
 from onehot_lint.run.index import Index
 from onehot_lint.run.reach import Reach
 from onehot_lint.run.results import Input
@@ -43,6 +45,17 @@ class Inputs:
 
     def _digest(self, path: str) -> str:
         return self._surveys.digest(path)
+
+    def _extent(self, entry: str) -> str:
+        """The folder within which the files that an entry's program names are read. Empty if none are."""
+        configuration = self._resolver.configuration
+        is_on = configuration.of(entry).read_inputs
+        return disk.extent(entry, configuration.repository_root(os.path.dirname(entry))) if is_on else ""
+
+    def _found(self, entry: str, relative: str, anchored: str) -> str:
+        return disk.found(entry, self.answered(("extent", entry))[-1], relative, bool(anchored))
+
+    _counts, _names, _npy_header = staticmethod(disk.counts), staticmethod(disk.names), staticmethod(disk.npy_header)
 
     def _module(self, importer: str, dotted: str) -> str:
         return SEPARATOR.join(self._resolver.chain(importer, dotted))

@@ -8,7 +8,7 @@ from functools import cache
 
 from onehot_lint import codes
 from onehot_lint.facts.arrays import Array
-from onehot_lint.facts.events import Event
+from onehot_lint.facts.events import Event, LossApplied
 from onehot_lint.facts.program import Program
 from onehot_lint.findings import Edit, Finding, Fix, Related, Severity, Span
 from onehot_lint.fixes.import_table import ImportTable
@@ -24,9 +24,14 @@ from onehot_lint.source import syntax
 from onehot_lint.source.document import UnreadableError
 from onehot_lint.source.suppression import Suppression, Wishes, suppressions
 from onehot_lint.values.base import Arg, Value
+from onehot_lint.values.scalars import Const
 from onehot_lint.values.trail import NOWHERE, Frame, Site
 
 _MAX_RELATED = 8
+_DECLARING = (
+    "write `labels[1..5]`, `labels[0..20, ignore=255]`, `labels[one-hot 10]` or `labels[multi-hot 10]`;"
+    " among several variables, name some, as in `labels[y, y_test: 1..5]`"
+)
 
 
 def in_file(site: Site) -> Site:
@@ -44,7 +49,7 @@ def span_of(site: Site) -> Span:
 def _related(fault: Fault, notes: list[Note]) -> tuple[Related, ...]:
     """The rule's notes, and one place in every other file on the trail: naming any of them must show the finding."""
     shown = {span_of(fault.site): ""}
-    for site, message in notes[:_MAX_RELATED]:
+    for site, message in (*notes[:_MAX_RELATED], *_settings(fault)):
         shown.setdefault(span_of(site), message)
     paths = {span.path for span in shown}
     for site, message in (*notes[_MAX_RELATED:], *_trail(fault, notes)):
@@ -59,11 +64,35 @@ def _trail(fault: Fault, notes: list[Note]) -> Iterator[Note]:
         while site.frame.caller is not None:
             site = site.frame.caller
             yield site, "called from here"
-    subjects = [subject[0] if isinstance(subject, tuple) else subject for subject in fault.subjects]
-    for value in (value for event in subjects if isinstance(event, Event) for value in _values(event)):
+    for value in _subject_values(fault):
         for step in value.trail.ancestry():
-            yield step.site, "a value on the trail is set here"
+            # A setting that is only on the way is not shown.
+            parsed = step.site.frame.parsed
+            yield (
+                Site(parsed.tree, step.site.frame) if parsed.is_settings else step.site,
+                "a value on the trail is set here",
+            )
             yield from ((function, "a value on the trail passes through here") for function in step.passed_through)
+
+
+def _settings(fault: Fault) -> Iterator[Note]:
+    """The values in settings files that the finding is about."""
+    for value in _subject_values(fault):
+        for origin in value.trail.origins() if isinstance(value, Const) else ():
+            if origin.site.frame.parsed.is_settings:
+                yield origin.site, "set here"
+
+
+def _subject_values(fault: Fault) -> Iterator[Value]:
+    subjects = [subject[0] if isinstance(subject, tuple) else subject for subject in fault.subjects]
+    for event in (each for each in subjects if isinstance(each, Event)):
+        yield from _values(event)
+        if isinstance(event, LossApplied):
+            named = event.scores.activator and event.scores.activator.name
+            options = (
+                arg for each in (event.loss, *event.metrics) if each for arg in (each.written, *each.options.values())
+            )
+            yield from (arg.value for arg in (named, *options) if arg)
 
 
 def _values(event: Event) -> Iterator[Value]:
@@ -119,6 +148,14 @@ class Placer:
             finding = Finding("OH001", codes.NAMES["OH001"], severity, message, "correct it, or exclude it", span)
             comments = [each for each in self._in(path) if each.whole_file or each.span[1:3] == span[1:3]]
             yield Candidate(finding, hidden_by=tuple(each.span for each in comments if each.hides("OH001")))
+
+    def malformed(self) -> Iterator[Candidate]:
+        for parsed in (parsed for file in self._project.parsed.values() for parsed in file.cells):
+            for span, message in parsed.declared.problems if parsed.declared else ():
+                finding = Finding(
+                    "OH002", codes.NAMES["OH002"], "warning", message, _DECLARING, span, fingerprint=message
+                )
+                yield Candidate(finding)
 
     def _in(self, path: str) -> list[Suppression]:
         if path not in self._comments:

@@ -6,6 +6,7 @@ import os
 from collections import OrderedDict
 from functools import cached_property
 
+from onehot_lint.inputs.access import Access
 from onehot_lint.libraries.registry import library
 from onehot_lint.run.files import Files, digest
 from onehot_lint.run.idle import idle_definitions
@@ -64,6 +65,14 @@ class Project:
         # For a file that imports no other, the answers follow from its text, and need not be asked again.
         ask = self.ask if self.ask("linked", path) else lambda *question: self._inputs.answered(question)[-1]
         return frozenset(idle_definitions(path, self.parsed[path].code, ask))
+
+    @cached_property
+    def access(self) -> Access:
+        return Access(self._job.path, self.parsed[self._job.path].code, self.ask, self._read)
+
+    def _read(self, path: str) -> bytes:
+        self.ask(DIGEST, path)
+        return self._files.read(path)
 
     def ask(self, *question: str) -> str:
         answered = self._asked[question] = self._inputs.answered(question)

@@ -16,7 +16,7 @@ _SCRIPT_SUFFIXES = ("", ".py", ".ipynb")
 
 class Resolver:
     def __init__(self, surveys: Surveys, finder: ModuleFinder, configuration: Configuration) -> None:
-        self.surveys, self.finder, self._configuration = surveys, finder, configuration
+        self.surveys, self.finder, self.configuration = surveys, finder, configuration
         self._usual_homes: dict[str, tuple[str, ...]] = {}
         self._homes: dict[str, tuple[str, ...]] = {}
         self._chains: dict[str, dict[str, list[str]]] = {}
@@ -82,10 +82,10 @@ class Resolver:
     def _usual_homes_of(self, folder: str) -> tuple[str, ...]:
         """The folder, each one above it within its project, the `src` roots, and those of the repository's top."""
         if folder not in self._usual_homes:
-            own = self._configuration.import_roots(folder)
-            top = self._configuration.repository_root(folder)
+            own = self.configuration.import_roots(folder)
+            top = self.configuration.repository_root(folder)
             above = [each for each in roots.upwards(folder) if roots.is_within(each, own[0])]
-            outer = () if roots.is_too_wide(top) else self._configuration.import_roots(top)
+            outer = () if roots.is_too_wide(top) else self.configuration.import_roots(top)
             self._usual_homes[folder] = tuple(dict.fromkeys([folder, *above, *own, *outer]))
         return self._usual_homes[folder]
 
@@ -98,13 +98,13 @@ class Resolver:
         """Whether `sys.path` or `src` lets it import from folders that the modules which it imports know nothing of."""
         self.chains(path)
         folder = os.path.dirname(path)
-        return self._homes[path] != self._usual_homes_of(folder) or bool(self._configuration.of_folder(folder).src)
+        return self._homes[path] != self._usual_homes_of(folder) or bool(self.configuration.of_folder(folder).src)
 
     def _places(self, path: str, written: str) -> list[str]:
         """What a path in a file may mean within the repository: from the file's folder, or from its project's."""
         folder = os.path.dirname(path)
-        top = self._configuration.repository_root(folder)
-        starts = dict.fromkeys([folder, self._configuration.project_root(folder), top])
+        top = self.configuration.repository_root(folder)
+        starts = dict.fromkeys([folder, self.configuration.project_root(folder), top])
         places = (os.path.normpath(os.path.join(start, written.replace("\\", "/"))) for start in starts)
         return [each for each in places if roots.is_within(each, top)]
 

@@ -104,7 +104,11 @@ def _proposal(data: list[Any]) -> Proposal:
     return Proposal(fix, tuple(functions), tuple((path, name) for path, name in orphans))
 
 
+def _stage(known: bool, words: str, place: list[Any] | None) -> Stage:
+    return Stage(known, words, Span(*place) if place else None)
+
+
 def _trace(data: list[Any]) -> Trace:
-    span, *details, labels, head, loss, metrics, missing = data
-    stages = [Stage(known, words, place and Span(*place)) for known, words, place in (labels, head, loss)]
-    return Trace._make([Span(*span), *details, *stages, tuple(metrics), tuple(missing)])
+    span, *details, labels, head, loss, metrics, missing, needs = data
+    stages = [_stage(*each) for each in (labels, head, loss)]
+    return Trace._make([Span(*span), *details, *stages, tuple(metrics), tuple(missing), needs and _stage(*needs)])

@@ -6,8 +6,9 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
+from onehot_lint.config import roots
 from onehot_lint.findings import Failure, Finding, LeftOut, Report
-from onehot_lint.run import discovery
+from onehot_lint.run import discovery, readers
 from onehot_lint.run.baseline import Baselines
 from onehot_lint.run.callers import Callers, start_of
 from onehot_lint.run.coverage import is_fully_checked, unmodelled_libraries
@@ -31,20 +32,27 @@ class Review:
         self.workspace, self.named, self._given = workspace, named, given
         self.configuration, self.files = workspace.configuration, workspace.files
         self.may_edit = cache(self._may_edit)
-        self._index = workspace.index(named, walked)
+        settings = {path for path, is_named in named.items() if is_named and self.files.is_settings(path)}
+        self._editable, self._walked = named, walked or ()
+        self._index = workspace.index(named, walked, without=settings)
         # Importers know a linked module by the name of what it leads to.
         targets = {path: self._index.resolver.finder.followed(path) for path in named}
         if linked := {path: real for path, real in targets.items() if real != path and self._index.is_imported(real)}:
-            named = self.named = {linked.get(path, path): is_named for path, is_named in named.items()}
+            named = self.named = self._editable = {linked.get(path, path): is_named for path, is_named in named.items()}
         self._callers = Callers(self._index, self.configuration)
         self.results: dict[str, Result] = {}
         self._whole: set[str] = set()
         reach = workspace.inputs.reach
-        entries = [path for path in named if reach.matters(path) or self._is_broken(path)]
+        entries = [path for path in named if path not in settings and (reach.matters(path) or self._is_broken(path))]
         if not self._index.paths.keys() <= named.keys():
-            others = users(self._index, [(path, ALL) for path in named]).intersection(self._index.paths)
+            others = users(self._index, [(path, ALL) for path in named if path not in settings]).intersection(
+                self._index.paths
+            )
+            others.update(readers.readers(self._index) if settings else readers.builders(self._index))
             entries += filter(reach.matters, others.difference(named))
         self._fill(entries)
+        if settings:
+            self.named = {path: False for path, each in self.results.items() if settings & each.read.keys()} | named
         # A script that only uses a model has no findings, but a fix to that model must know of it.
         edited = set(map(start_of, self._edited_functions()))
         near = users(self._index, edited).intersection(self._index.paths) | {path for path, _ in edited}
@@ -79,7 +87,7 @@ class Review:
     def _edited_functions(self) -> set[str]:
         candidates = (each for result in self.results.values() for each in result.candidates)
         keys = {key for candidate in candidates for each in candidate.proposals for key in each.functions}
-        return {key for key in keys if start_of(key)[0] in self.named}
+        return {key for key in keys if start_of(key)[0] in self.named and not self.files.is_settings(start_of(key)[0])}
 
     def job(self, path: str, also: Iterable[str] = ()) -> Job:
         settings = self.configuration.of(path)
@@ -102,7 +110,12 @@ class Review:
         return self.workspace.results([self.job(path, also) for path in entries])
 
     def _may_edit(self, path: str) -> bool:
-        return path in self.named and (self._given is None or discovery.may_edit(path, self._given, self.configuration))
+        is_asked_for = path in self._editable or (
+            any(roots.is_within(path, folder) for folder in self._walked)
+            and self.files.is_settings(path)
+            and not discovery.is_excluded(path, self.configuration)
+        )
+        return is_asked_for and (self._given is None or discovery.may_edit(path, self._given, self.configuration))
 
     def _merger(self, results: dict[str, Result]) -> Merger:
         return Merger(results, self.named, self.configuration, self.may_edit, self._index, self._callers, self.results)
@@ -153,7 +166,7 @@ class Review:
             self.files,
             traces=tuple(sorted(traces, key=lambda trace: trace.span.order)),
             regression_calls=sum(all(call.regression for call in views) for views in calls),
-            unmodelled=unmodelled_libraries(self._index, self.named),
+            unmodelled=unmodelled_libraries(self._index, self.named.keys() & self._index.paths.keys()),
             left_out=tuple(self._left_out()),
             fail_on_by_path={each.span.path: self.configuration.of(each.span.path).fail_on for each in findings},
         )

@@ -15,11 +15,12 @@ from onehot_lint.run.files import digest
 from onehot_lint.run.placing import span_of
 from onehot_lint.run.results import TrainingCall
 from onehot_lint.source import syntax
-from onehot_lint.values.base import Value
+from onehot_lint.values.base import Unknown, Value
 from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import NOWHERE, Site
 
 Training = LossApplied | EstimatorUsed
+_DECLARATION = "a comment such as `# onehot-lint: labels[0..9]` on the labels"
 _FORMS_WITHOUT_RANGE = (Form.ONE_HOT, Form.MULTI_HOT, Form.FLAGS)
 
 
@@ -123,12 +124,25 @@ def _stage(known: str | None, site: Site, value: Value) -> Stage:
     return Stage(known is not None, known or reason, span_of(site) if site is not NOWHERE else None)
 
 
+def _needs(missing: tuple[str, ...], labels: Value, *others: Value | None) -> Stage | None:
+    lacks_labels = any(fact.startswith(("label", "class")) for fact in missing)
+    unknown = [labels] * lacks_labels + [each for each in others if isinstance(each, Unknown) and missing]
+    if step := next((step for value in unknown for step in value.trail.ancestry() if step.unread), None):
+        instead = f", or {_DECLARATION}" * lacks_labels
+        return Stage(False, f"what is opened here{instead}; it is not read, since {step.unread}", span_of(step.site))
+    site = describe.lost_at(labels).site
+    return Stage(False, _DECLARATION, span_of(site)) if lacks_labels and site is not NOWHERE else None
+
+
 def _trace_of_fit(fit: EstimatorUsed) -> Trace:
     given, made = fit.labels or Array(), span_of(fit.estimator.trail.site)
     has_form = isinstance(given, Labels) and given.form is not None
     labels = _stage(describe.labels(given) if has_form else None, describe.made_at(given), given)
     head, loss = Stage(True, "one output for each class", made), Stage(True, f"that of {fit.name}", made)
-    return Trace(span_of(fit.site), "sklearn", "training", None, True, labels, head, loss, (), _missing(fit))
+    missing = _missing(fit)
+    return Trace(
+        span_of(fit.site), "sklearn", "training", None, True, labels, head, loss, (), missing, _needs(missing, given)
+    )
 
 
 def _trace(event: Training) -> Trace:
@@ -138,6 +152,7 @@ def _trace(event: Training) -> Trace:
     given: Value = event.labels if isinstance(event.labels, Array) else event.target.value
     head_site = scores.head.site if scores and scores.head else event.output.value.trail.site
     classifier = loss.target != "any" if loss else bool(scores and scores.activation in ("softmax", "sigmoid"))
+    missing = () if _is_regression(event) else _missing(event)
     custom = (
         Stage(False, "a custom loss", span_of(event.loss_arg.site))
         if event.loss_arg.value.has_identity and event.loss_arg.written
@@ -153,5 +168,13 @@ def _trace(event: Training) -> Trace:
         _stage(describe.scores(scores) if scores and scores.activation else None, head_site, event.output.value),
         custom or _stage(loss and describe.loss(loss), loss.written.site if loss else NOWHERE, event.loss_arg.value),
         tuple(metric.name for metric in event.metrics),
-        () if _is_regression(event) else _missing(event),
+        missing,
+        _needs(
+            missing,
+            given,
+            getattr(given, "classes", None),
+            event.output.value,
+            scores and scores.width,
+            event.loss_arg.value,
+        ),
     )

@@ -80,13 +80,15 @@ class Workspace:
     def save(self) -> None:
         self._cache.save()
 
-    def index(self, named: Collection[str], walked: Collection[str] | None) -> Index:
+    def index(self, named: Collection[str], walked: Collection[str] | None, without: Collection[str] = ()) -> Index:
         """Of the repositories that hold these files. `walked` are folders whose files are all among them.
 
-        With None, no other files are looked for.
+        With None, no other files are looked for. `without` are those of the named files that hold no code.
         """
         others = () if walked is None else self._extent(named, walked)
         paths = dict.fromkeys([*named, *others, *self.files.overlay])
+        for path in without:
+            del paths[path]
         if self.inputs.index.paths != paths:
             self.inputs = Inputs(Index(paths, self.inputs.index.resolver))
         return self.inputs.index
@@ -115,7 +117,9 @@ class Workspace:
             results[job.path] = result
             self._cache.keep_result(job, result)
             for copy in copies.get(job, ()):
-                on_done(copy, moved(result, job.path, copy.path))
+                # The files that a copy reads lie elsewhere.
+                if self.inputs.hold((alike := moved(result, job.path, copy.path)).inputs):
+                    on_done(copy, alike)
             if progress:
                 progress(len(results))
 
@@ -125,7 +129,7 @@ class Workspace:
 
             with suppress(workers.CannotStartError):
                 workers.run(list(copies), processes, self.options, self.files.overlay, on_done)
-        for job in copies:
+        for job in pending:
             if job.path not in results:
                 on_done(job, self._analyser.run(job, self.inputs))
         return results

@@ -18,6 +18,7 @@ from onehot_lint.source import cpython, exports, magics, notebook
 LINE_END = re.compile(r"\r\n|\r|\n")
 MAX_FILE_BYTES = 100 << 20
 _START_BYTES = 1_000
+SETTINGS_SUFFIXES = (".yaml", ".yml", ".json", ".toml", ".ini", ".cfg", ".conf", ".lock")
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets|paragraphs)"\s*:')
 _MARKDOWN_CELL = re.compile(r"^(?:```|~~~)+ *\{?(?:i?python|code-cell)", re.MULTILINE | re.IGNORECASE)
 _BYTE_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?")
@@ -87,7 +88,7 @@ class Document:
             raise UnreadableError(cause, row, refused_by_python=self._is_refused()) from None
         except (SyntaxError, LookupError, UnicodeError) as error:
             raise UnreadableError(f"{error}; save the file as UTF-8", refused_by_python=self._is_refused()) from None
-        if not self.is_notebook and not self._is_named_as_script:
+        if not (self.is_notebook or self._is_named_as_script or is_settings(path, data)):
             self._refuse_other_formats()
         content = _notebook_content(self.text) if self.is_notebook else notebook.Content({None: self.text})
         self.cells = {number: Cell(path, number, text) for number, text in content.sources.items()}
@@ -136,6 +137,11 @@ class Document:
     @cached_property
     def _layout(self) -> notebook.Layout:
         return notebook.Layout(self.text)
+
+
+def is_settings(path: str, data: bytes) -> bool:
+    """The start of the data is enough."""
+    return path.lower().endswith(SETTINGS_SUFFIXES) and not _is_notebook(path, data)
 
 
 def _is_notebook(path: str, data: bytes) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import libcst as cst
 
@@ -11,6 +12,10 @@ from onehot_lint.source import diagnosis, limits, magics, syntax
 from onehot_lint.source.document import Cell, Document, UnreadableError
 from onehot_lint.source.lexing import STRING_OR_COMMENT
 from onehot_lint.source.positions import Positions
+from onehot_lint.source.suppression import DECLARATION, MARKER
+
+if TYPE_CHECKING:
+    from onehot_lint.source.declarations import Declarations
 
 _INDENTED = re.compile(r"(?:[ \t]*(?:#[^\r\n]*)?[\r\n])*[ \t]+[^\s#]")
 _STRING_OR_INDENT = re.compile(rf"{STRING_OR_COMMENT.pattern}|^[ \t]+", re.MULTILINE)
@@ -37,8 +42,16 @@ def _respelt(text: str) -> str:
     return _STRING_OR_REFUSED.sub(respelt, text)
 
 
+def _declarations(parsed: ParsedCell) -> Declarations | None:
+    from onehot_lint.source.declarations import Declarations
+
+    return Declarations(parsed) if DECLARATION.search(parsed.cell.text) else None
+
+
 class ParsedCell:
     """A cell with its tree. A cell that does not parse has an empty tree and a `problem`."""
+
+    is_settings = False
 
     def __init__(self, cell: Cell, host: tuple[ParsedCell, cst.CSTNode] | None = None) -> None:
         self.cell = cell
@@ -53,6 +66,7 @@ class ParsedCell:
                 self._parse()
         except UnreadableError as problem:
             self.problem = problem.with_traceback(None)
+        self.declared = _declarations(self) if MARKER in cell.text and self.tree.body else None
 
     def _parse(self) -> None:
         limits.check(self.cell.source)

@@ -17,6 +17,7 @@ from onehot_lint.source.lexing import STRING_OR_COMMENT
 MARKER = "onehot-lint:"
 
 _OWN = re.compile(rf"#\s*{MARKER}\s*ignore(?P<file>-file)?(?![\w-])(?:\s*\[(?P<rules>[^\]]*)\])?(?P<reason>[^#]*)")
+DECLARATION = re.compile(rf"#\s*{MARKER}\s*(?P<word>(?i:labels?))\b")
 _NOQA = re.compile(r"#\s*noqa\s*:\s*(?P<rules>[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*)", re.IGNORECASE)
 _RULE = "|".join([r"[O0]H-?\d+", *(name.replace("-", "[-_]") for name in codes.CODES)])
 _ATTEMPT = re.compile(
@@ -125,7 +126,7 @@ def _wishes(cell: Cell) -> Iterator[Wish]:
     if "#" not in cell.text:
         return
     for comment in STRING_OR_COMMENT.finditer(cell.source):
-        if comment[0][0] == "#" and _ATTEMPT.search(comment[0]):
+        if comment[0][0] == "#" and _ATTEMPT.search(DECLARATION.sub("", comment[0])):
             listed = re.search(r"\[([^\]]*)\]", comment[0])
             names = [*_ANY_RULE.findall(comment[0]), *re.findall(r"[^,\s]+", listed[1] if listed else "")]
             named = [codes.matching(name) for name in names]

@@ -23,6 +23,8 @@ class Value(Truthy):
     """Two of them join as alternatives, not field by field."""
     has_parts = False
     may_hold_code = False
+    truth: bool | None = None
+    """For a library's value: how it tests."""
 
     def __init_subclass__(cls) -> None:
         cls.has_parts = cls.parts is not Value.parts
@@ -45,6 +47,9 @@ class Value(Truthy):
     def is_exact(self) -> bool:
         """It has a range whose ends do occur."""
         return self.__dict__.get("exact") is True
+
+    def contains(self, constant: Hashable) -> bool | None:
+        return None
 
     def selected(self) -> Value:
         """What is left to know once a test on the data has kept only some of these values."""

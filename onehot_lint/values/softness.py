@@ -24,7 +24,7 @@ def basis_of(value: Value | None, depth: int = _DEPTH) -> Basis:
 
 def is_soft(value: Value | None) -> bool:
     """Another run of the same code may give another value."""
-    return basis_of(value) is Basis.SOFT
+    return basis_of(value) >= Basis.READ
 
 
 def resting_on(value: V, basis: Basis, depth: int = _DEPTH) -> V:

@@ -37,8 +37,10 @@ class Basis(IntEnum):
     CODE = 0
     OMITTED = 1
     """A parameter's default that a call in view leaves out. Only an edit of the code can change it."""
-    SOFT = 2
-    """An option's default or an assumed name. Another run of the same code may differ."""
+    READ = 2
+    """A data file, a folder or a declaration. The data may change, but no option changes it."""
+    SOFT = 3
+    """An option's default, a settings file or an assumed name. Another run of the same code may differ."""
 
 
 class Truthy:
@@ -193,6 +195,8 @@ class Step:
     """Functions of other files that returned it."""
     lost = False
     """The note says why nothing is known from here on."""
+    unread = ""
+    """For what a file or a folder holds: why that could not be read."""
     either: Sequence[Value] = ()
     """For a join: its value is one of these two, and which is not known."""
     joined: Value | None = None

@@ -3,6 +3,7 @@
 from textwrap import dedent
 
 from onehot_lint.flow.interpreter import Interpreter
+from onehot_lint.inputs.access import Access
 from onehot_lint.libraries.registry import library
 from onehot_lint.source.document import Document
 from onehot_lint.source.parsing import ParsedFile
@@ -11,6 +12,7 @@ from onehot_lint.values.base import current
 
 class _NoOtherFiles:
     whole, passed_over, idle = True, False, ()
+    access = Access("main.py", "", ask=lambda *_: "", read=lambda _: b"")
 
     def chain(self, *_):
         return []

@@ -213,12 +213,13 @@ def test_github_escapes_a_file_name_reversibly():
 def test_trace_tells_known_from_lost():
     write({"train.py": "import keras\nx, y = fetch()\n" + MODEL + COMPILE + FIT})
     result = lint("--trace")
-    heading, labels, head, loss, missing = result.stdout.strip().splitlines()
+    heading, labels, head, loss, missing, needs = result.stdout.strip().splitlines()
     assert (result.exit_code, heading) == (0, "train.py:5:1: keras training")
     assert re.fullmatch(r"  labels  unknown: .+ \(lost at train.py:2:\d+\)", labels)
     assert re.fullmatch(r"  head    .*softmax.* \(from train.py:3:\d+\)", head)
     assert loss.startswith("  loss    categorical_crossentropy")
     assert missing == "  missing label form, label range, class count"
+    assert re.fullmatch(r"  needs   train.py:2:\d+: a comment such as `# onehot-lint: labels.+", needs)
     assert "1 training call seen, 0 fully checked (--trace says why)." in lint().stderr
 
     (trace,) = findings("--trace")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from onehot_lint.facts.arrays import FILLED, Array, Form, Labels
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, VECTOR, Dim, Shape
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays import files
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels, cast
 from onehot_lint.libraries.arrays.support import MODULES, backend_of, dtype_of, native, settled
 from onehot_lint.libraries.python.builtins import running
@@ -130,15 +129,3 @@ def arange(call: Call) -> Value:
         return Array(call.step(""), VECTOR, backend=backend_of(call))
     made = ids_between(call, bounds[0] if len(bounds) == 2 else None, bounds[-1], VECTOR)
     return replace(made, shape=Shape((made.classes,)), complete=True, many=True)
-
-
-@library.function("numpy.loadtxt", "numpy.genfromtxt")
-def text_file(call: Call) -> Value | None:
-    if call.partial or call.keywords.keys() & {"unpack", "names", "ndmin"} or len(call.args) > 2:
-        return None
-    call.ignore(0)
-    call.ignore_others()
-    if saved := files.labels_in_text(call):
-        return replace(saved, dtype=dtype_given(call, 1, "float64"))
-    trail = call.unknown("numbers read from a file").trail
-    return TextFile(trail, UNKNOWN_SHAPE, dtype_given(call, 1, "float64"), "numpy", many=True)

@@ -2,49 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.flow import escapes
 from onehot_lint.flow.library import Call
+from onehot_lint.inputs import UnreadError
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.stored import array_in
 from onehot_lint.libraries.arrays.support import passed
+from onehot_lint.libraries.python.opening import key_of, note_written, unread
+from onehot_lint.libraries.python.settings import loaded
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Arg, Unknown, Value, current, replace
+from onehot_lint.values.base import Arg, Value, current, replace
 from onehot_lint.values.containers import Dict, Items, Seq
 from onehot_lint.values.scalars import text
 
 _MAX_NESTING = 2
 
 
-class OpenFile(Unknown):
-    def __init__(self, call: Call) -> None:
-        super().__init__(call.site, "an open file")
-        self.path = call.first
-
-
-@library.function("builtins.open")
-def open_(call: Call) -> Value:
-    call.ignore_others()
-    return OpenFile(call)
-
-
-def _key(file: Value) -> Hashable:
-    """A path that is not a constant stands for itself. NumPy adds its suffixes where they are left out."""
-    recipe = file.trail.recipe
-    if recipe and recipe.template == "entered":
-        file = recipe.operand
-    path = file.path if isinstance(file, OpenFile) else file
-    name = text(path)
-    return path if name is None else name.removesuffix(".npy").removesuffix(".npz")
-
-
 def write(call: Call, file: Value, value: Value, part: str = "") -> None:
-    call.flow.heap.write(call.flow.disk, (_key(file), part), value)
+    call.flow.heap.write(call.flow.disk, (key_of(file), part), value)
 
 
 def read(call: Call, file: Value, part: str = "") -> Value | None:
-    return call.flow.disk.fields.get((_key(file), part))
+    return call.flow.disk.fields.get((key_of(file), part))
 
 
 def copied(call: Call, value: Value, depth: int = _MAX_NESTING) -> Value:
@@ -113,12 +93,20 @@ def dump(call: Call) -> None:
 def load(call: Call) -> Value | None:
     call.ignore(0, "allow_pickle", "encoding", "mmap_mode")
     saved = read(call, call.first)
-    return saved and copied(call, saved)
+    if saved or call.name not in ("numpy.load", "json.load"):
+        return saved and copied(call, saved)
+    if call.name == "json.load":
+        return loaded(call, call.first, "JSON")
+    try:
+        return array_in(call, call.first)
+    except UnreadError as error:
+        return unread(call, error, "an array from a file")
 
 
 @library.function("shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.move", "os.replace", "os.rename")
 def replace_file(call: Call) -> None:
-    target, disk = _key(call.value(1, "dst")), call.flow.disk
+    target, disk = key_of(call.value(1, "dst")), call.flow.disk
+    note_written(call, call.value(1, "dst"))
     for key in list(disk.fields):
         if isinstance(key, tuple) and (key[0] == target or not isinstance(target, str)):
             call.flow.heap.write(disk, key, call.unknown("a file that may have been replaced"))

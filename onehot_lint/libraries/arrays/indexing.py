@@ -11,10 +11,11 @@ from onehot_lint.libraries.arrays.creation import Identity, TextFile
 from onehot_lint.libraries.arrays.encoding import encode
 from onehot_lint.libraries.arrays.memory import view_of
 from onehot_lint.libraries.arrays.shaping import reshaped
+from onehot_lint.libraries.arrays.stored import kept_columns
 from onehot_lint.libraries.arrays.subscripts import is_ellipsis, is_new_axis, is_single, is_whole, parts_of, sliced
 from onehot_lint.libraries.arrays.support import adopted, axis_of, passed, plain, settled, subset, without_classes
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Arg, Unknown, Value, replace
+from onehot_lint.values.base import Arg, Unknown, Value, current, replace
 from onehot_lint.values.containers import Seq, Slice, stream_of
 from onehot_lint.values.scalars import Const, Scalar, integer
 
@@ -28,6 +29,8 @@ def get(call: Call) -> Value:
         return plain(call, array, shape=as_array(call, parts[0]).shape.appended(array.shape.last), dtype=array.dtype)
     for part in parts:
         part.trail.use(call.site, "index", call.args)
+    if len(parts) == 2 and (read := _column_of_file(call, array, *parts)):
+        return read
     if isinstance(array, TextFile) and len(parts) == 2:
         array = Array(**array.common(shape=MATRIX))
     if any(map(is_ellipsis, parts)):
@@ -48,6 +51,18 @@ def get(call: Call) -> Value:
 
 def _picks_from_each_row(parts: list[Value]) -> bool:
     return len(parts) == 2 and all(map(_may_be_ids, parts))
+
+
+def _column_of_file(call: Call, matrix: Array, some: Value, which: Value) -> Array | None:
+    columns, at = kept_columns(matrix), which.known if isinstance(which, Slice) else integer(which)
+    if not columns or at is None or is_new_axis(some) or is_ellipsis(some):
+        return None
+    picked = columns[at] if isinstance(at, slice) else columns[at : at + 1 or None]
+    if len(picked) != 1 or not isinstance(column := current(picked[0]), Labels):
+        return None
+    shape = Shape((None, ONE)) if isinstance(at, slice) else column.shape
+    made = replace(column, trail=call.passing(matrix, column), shape=shape, backend="numpy")
+    return rows(call, view_of(matrix, made), some)
 
 
 def _may_be_ids(part: Value) -> bool:

@@ -9,12 +9,13 @@ from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import formulas, pairing
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
 from onehot_lint.libraries.arrays.support import axis_of, backend_of, dtype_of, in_new_order, operation, passed, plain
+from onehot_lint.libraries.python.builtins import counted
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, part_of, replace
 from onehot_lint.values.containers import Seq, tuple_of
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, flag, integer
-from onehot_lint.values.trail import Recipe
+from onehot_lint.values.trail import Basis, Recipe
 
 PAIR = "values and indices"
 _UNIQUE_EXTRAS = ("return_index", "return_inverse", "return_counts")
@@ -201,4 +202,8 @@ def distinct(call: Call) -> Value | None:
 
 
 def class_count(call: Call, labels: Labels) -> Value:
-    return labels.classes if labels.exact and labels.classes else part_of(labels, DISTINCT, call.site)
+    if not (labels.exact and labels.classes):
+        return part_of(labels, DISTINCT, call.site)
+    # A fix writes a count that was read as the program would count it.
+    is_read = labels.classes.trail.basis is Basis.READ and labels.classes.trail.recipe is None
+    return counted(call, labels, labels.classes, DISTINCT) if is_read else labels.classes

@@ -7,14 +7,16 @@ from onehot_lint.facts.feeds import TF_DATASET, Feed, Loader
 from onehot_lint.facts.shapes import ONE, UNKNOWN_SHAPE, VECTOR, Shape, of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.batches import class_ids
-from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.conversion import as_array, as_labels
+from onehot_lint.libraries.arrays.reductions import class_count
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.views import element_now, reachable, view
+from onehot_lint.libraries.python.paths import class_folders
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import Dict, Items, Seq, stream_of, tuple_of
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import Const, Scalar, flag, is_none, text
+from onehot_lint.values.scalars import Const, Scalar, flag, integer, is_none, text
 from onehot_lint.values.softness import basis_of, resting_on
 from onehot_lint.values.trail import Recipe, Step
 
@@ -135,7 +137,7 @@ def _loader(call: Call, keyword: str, default: str, listed: str) -> Loader:
     _name_parameters(call)
     call.ignore("shuffle")
     mode, names = call.option(None, keyword, default), call.given(None, listed)
-    count = call.invoke(library.external("builtins.len"), names.value) if names else call.unknown("a count of folders")
+    count = call.invoke(library.external("builtins.len"), names.value) if names else _found_classes(call)
     files = (call.arg(None, "dataframe") or call.arg(None, "directory"), call.arg(None, "subset"))
     return Loader(
         call.site,
@@ -147,6 +149,15 @@ def _loader(call: Call, keyword: str, default: str, listed: str) -> Loader:
         count,
         tuple(arg and arg.value for arg in files),
     )
+
+
+def _found_classes(call: Call) -> Value:
+    if call.name == "flow_from_dataframe":
+        column = call.flow.item(call.value(None, "dataframe"), call.option(None, "y_col", "class"), call.site)
+        is_read = isinstance(column, Labels) and column.wording and column.exact and integer(column.classes)
+        return class_count(call, as_labels(call, column)) if is_read else call.unknown("a count of classes")
+    is_inferred = not call.path or text(call.option(None, "labels", "inferred")) == "inferred"
+    return class_folders(call, call.value(None, "directory")) if is_inferred else call.unknown("a count of classes")
 
 
 def _labels(call: Call, loader: Loader, backend: str) -> Value:

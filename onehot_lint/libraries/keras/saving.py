@@ -6,8 +6,11 @@ from pathlib import PurePath
 
 from onehot_lint.flow import escapes
 from onehot_lint.flow.library import Call
+from onehot_lint.inputs import UnreadError
 from onehot_lint.libraries.arrays import files
+from onehot_lint.libraries.keras.architectures import layers_in
 from onehot_lint.libraries.keras.models import API, COMPILED, LAYERS, MODEL, OUTPUTS, new_model
+from onehot_lint.libraries.python.opening import note_unread
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value
 from onehot_lint.values.containers import Dict, Items, tuple_of, unpacked
@@ -98,4 +101,10 @@ def _note_unseen_reader(call: Call, with_loss: bool) -> None:
 @library.function("keras.model_from_json", "keras.model_from_yaml", "keras.from_config")
 def rebuilt(call: Call) -> Value:
     call.ignore_others()
-    return new_model(call, **{OUTPUTS: call.unknown(_FROM_FILE), COMPILED: call.unknown(_FROM_FILE)})
+    outputs, compiled = call.unknown(_FROM_FILE), call.unknown(_FROM_FILE)
+    try:
+        if call.short_name == "model_from_json" and not call.given(1, "custom_objects"):
+            return new_model(call, **{LAYERS: layers_in(call, call.first), COMPILED: compiled})
+    except UnreadError as error:
+        note_unread(outputs.trail, error)
+    return new_model(call, **{OUTPUTS: outputs, COMPILED: compiled})

@@ -105,6 +105,7 @@ def _as_text(call: Call, array: Array) -> Array:
     if not isinstance(array, Labels) or array.form is None:
         return made
     if array.form is Form.TEXT:
+        made = replace(made, wording=array.wording)
         return replace(made, form=Form.TEXT, dtype="str", levels=array.levels, classes=array.classes, exact=array.exact)
     return replace(made, form=Form.COLUMN)
 

@@ -16,29 +16,7 @@ from onehot_lint.libraries.arrays.tables import changed
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, current, replace
 from onehot_lint.values.containers import Dict, Items, Seq
-from onehot_lint.values.objects import External
 from onehot_lint.values.scalars import Const, flag
-
-_TEXT_READERS = ("read_csv", "read_table", "read_excel", "read_fwf", "read_sql", "read_sql_query")
-_TYPED_READERS = ("read_parquet", "read_pickle", "read_feather", "read_hdf")
-
-
-@library.function(*_TEXT_READERS, *_TYPED_READERS, "read_json", within=("pandas",))
-def read(call: Call) -> Value | None:
-    if call.partial or call.has("chunksize", "iterator", "squeeze", "sheet_name", "typ"):
-        return None
-    call.ignore_others()
-    flat = call.short_name in _TEXT_READERS and "converters" not in call.keywords
-    fixed = call.short_name in _TYPED_READERS or _may_declare_categories(call.option(None, "dtype", None))
-    table = Table(call.step("a table read from a file"), MATRIX, None, "pandas", True, flat=flat, fixed=fixed)
-    table.trail.lost = True
-    return table
-
-
-def _may_declare_categories(types: Value) -> bool:
-    """Anything but the plain name of a type. `"category"` has to count, since all later splits share its levels."""
-    listed = types.parts() if isinstance(types, Dict) else [types]
-    return not all(isinstance(each, External | Const) and getattr(each, "value", "") != "category" for each in listed)
 
 
 @library.function("pandas.DataFrame", "pandas.DataFrame.from_records")

@@ -10,6 +10,7 @@ from onehot_lint.flow.operators import OPERATE
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array, cast_to
 from onehot_lint.libraries.arrays.memory import view_of
+from onehot_lint.libraries.arrays.stored import keep_columns
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.tables import changed, column, finish, names_in, table_of
 from onehot_lint.libraries.pandas import series
@@ -85,11 +86,21 @@ def fewer_rows(call: Call) -> Value:
     call.ignore_others()
     if not _is_by_rows(call):
         return finish(call, tables.some_columns(call, table_of(call)))
-    by_value = call.name != "sample" or call.has("weights")
+    by_value = call.has("weights") if call.name == "sample" else not _keeps_every_value(call)
     made = tables.some_rows(call, table_of(call), by_value, call.name.startswith("drop") or call.has("frac"))
     for each in (made, *made.columns.values()) if call.name in ("sample", "take", "nlargest") else ():
         each.trail.reorders = True
     return finish(call, made)
+
+
+def _keeps_every_value(call: Call) -> bool:
+    """Of equal rows one stays, and a table that was read may be known to have no gaps."""
+    table = table_of(call)
+    if call.name == "drop_duplicates":
+        return len(call.args) == 1 and not call.has("subset", "keep") and not call.partial
+    columns = tables.known_columns(call, table).values()
+    is_whole = table.closed and all(getattr(each, "complete", False) and each.soft for each in columns)
+    return call.name == "dropna" and is_whole and not call.has("thresh")
 
 
 @library.method("table", "assign")
@@ -214,10 +225,17 @@ def to_numpy(call: Call) -> Value:
     if call.name == "to_numpy" and (wanted := call.given(1, "dtype")):
         made = cast_to(made, wanted.value)
     made = view_of(table_of(call), made)
+    if table.closed and not call.given(1, "dtype"):
+        keep_columns(made, list(tables.known_columns(call, table).values()), _common_type(call, table))
     if table.codings:
         owner = Instance(call.site, ())
         call.emit(Transformed(call.site, "convert", "an array", "other", owner, call.args[0], table, result=made))
     return made
+
+
+def _common_type(call: Call, table: Table) -> str | None:
+    types = {held.dtype for held in tables.known_columns(call, table).values()}
+    return "int64" if types == {"int64"} else "float64" if types <= {"int64", "float64"} else None
 
 
 @library.method("table", "squeeze")

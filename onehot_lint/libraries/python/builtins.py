@@ -192,6 +192,10 @@ def unmixed(element: Value) -> Value:
 
 @library.function("next", within=BUILTINS)
 def next_(call: Call) -> Value:
+    if isinstance(call.first, Unknown) and (
+        line := call.flow.special(call.first, "__next__", call.site, call.args[:1])
+    ):
+        return line
     element, fallback = advanced(call), call.arg(1)
     return join(element, fallback.value) if fallback else element
 

@@ -185,7 +185,6 @@ def respell(call: Call) -> Value:
 
 
 @library.method("str", "format", "join", "replace", "lstrip", "rstrip", "__getitem__")
-@library.function("os.path.join", "os.path.basename", "os.path.dirname")
 def any_text(call: Call) -> Value:
     call.ignore_others()
     return Scalar(str, trail=call.step(""))
@@ -207,7 +206,7 @@ def split(call: Call) -> Value:
     return any_texts(call)
 
 
-@library.function("os.listdir", "glob.glob")
+@library.function("glob.glob")
 def any_texts(call: Call) -> Value:
     return stream_of(call.site, any_text(call), "list")
 

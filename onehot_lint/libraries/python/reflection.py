@@ -9,7 +9,7 @@ from onehot_lint.flow.calls import NO_RETURN
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.python.builtins import BUILTINS
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Arg, Value, replace
+from onehot_lint.values.base import Arg, Unknown, Value, replace
 from onehot_lint.values.containers import Dict, Seq
 from onehot_lint.values.objects import Class, External, Instance, Super
 from onehot_lint.values.scalars import Const, Scalar, as_scalar, flag
@@ -33,6 +33,12 @@ def convert(call: Call) -> Value | None:
             return Const(kind(value.value), call.site)
         except (TypeError, ValueError, OverflowError):
             return None
+    if (
+        kind is int
+        and isinstance(value, Unknown)
+        and (read := call.flow.special(value, "__int__", call.site, call.args))
+    ):
+        return read
     scalar = as_scalar(value)
     if kind is int and scalar and scalar.type in (int, bool):
         return replace(scalar, type=int, choices=None if scalar.type is bool else scalar.choices)

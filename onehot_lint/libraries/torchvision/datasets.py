@@ -8,6 +8,7 @@ from onehot_lint.facts.shapes import VECTOR, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.batches import class_ids
 from onehot_lint.libraries.arrays.views import view
+from onehot_lint.libraries.python.paths import class_folders
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
 from onehot_lint.values.containers import stream_of, tuple_of
@@ -41,7 +42,13 @@ def vision(call: Call) -> Value:
     call.ignore(*_OF_INPUTS, *["split"] * (name != "EMNIST"))
     split = text(call.value(None, "split"))
     count = _EMNIST_CLASSES.get(split or "") if name == "EMNIST" else _CLASSES.get(name)
-    classes = Const(count, call.site) if count else call.unknown("a count of folders")
+    classes = (
+        Const(count, call.site)
+        if count
+        else class_folders(call, call.value(None, "root"))
+        if "Folder" in name
+        else call.unknown()
+    )
     first = int(name == "EMNIST" and split == "letters")
     stored = replace(class_ids(call.step(f"the {name} data set"), classes, Shape(), first), backend="python")
     label: Value = call.unknown("an EMNIST split that is not known") if name == "EMNIST" and split is None else stored

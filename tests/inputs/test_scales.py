@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from onehot_lint.inputs.scales import WORDS, have_an_order
 from onehot_lint.rules import nominal_as_ordinal
-from onehot_lint.rules.shared.scales import WORDS, have_an_order
 
 
 def test_the_documented_words_are_the_ones_in_use():

@@ -1,0 +1,5 @@
+"""`pathlib`."""
+
+from onehot_lint.libraries.folders import Folder
+
+FOLDER = Folder(packages=("pathlib",))

@@ -1,0 +1,37 @@
+"""The scripts that a settings file may be read by, or that may reach any module through one. No import shows either."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from onehot_lint.run.index import Index
+from onehot_lint.run.users import users
+from onehot_lint.source.outline import ALL
+
+_PARSERS = frozenset({"yaml", "ruamel", "json", "toml", "tomli", "tomllib", "configparser", "omegaconf"})
+_BUILDERS = frozenset({"hydra", "LightningCLI", "model_from_json"})
+"""The packages and functions that make objects by the names in a file."""
+
+
+def builders(index: Index) -> list[str]:
+    return _importers(index, _BUILDERS)
+
+
+def readers(index: Index) -> set[str]:
+    own = [*_importers(index, _PARSERS | _BUILDERS), *(each for each in index.paths if _has_builder(index, each))]
+    return {*own, *users(index, [(path, ALL) for path in own]).intersection(index.paths)}
+
+
+def _has_builder(index: Index, path: str) -> bool:
+    return not _BUILDERS.isdisjoint(index.surveys.words(path))
+
+
+def _importers(index: Index, wanted: Collection[str]) -> list[str]:
+    return [
+        path
+        for path in index.paths
+        if any(
+            module.partition(".")[0] in wanted or (".cli" in module and "LightningCLI" in names.values())
+            for module, names in index.surveys.of(path).imports.items()
+        )
+    ]
