@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from onehot_lint.facts import provenance
-from onehot_lint.facts.arrays import Array, Table, split_of
+from onehot_lint.facts.arrays import Array, Table, source_of, split_of
 from onehot_lint.facts.events import EstimatorUsed, Event, LossApplied, MetricApplied
 from onehot_lint.facts.program import Program
 from onehot_lint.values.base import Arg, Value
@@ -61,6 +61,7 @@ def _meetings(program: Program) -> Iterator[tuple[LossApplied | EstimatorUsed | 
     for fit in program.all(EstimatorUsed):
         if fit.given and fit.target and fit.labels:
             yield fit, fit.given, fit.target, fit.labels
+    inputs = {use.result.trail: use.given for use in program.all(EstimatorUsed) if use.result}
     for metric in program.all(MetricApplied):
         if provenance.is_predicted(program, metric.predicted) and not provenance.is_predicted(program, metric.expected):
-            yield metric, metric.predicted, metric.truth, metric.expected
+            yield metric, inputs.get(source_of(metric.predicted)) or metric.predicted, metric.truth, metric.expected

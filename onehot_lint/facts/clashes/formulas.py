@@ -25,20 +25,23 @@ def _logits_in_formula(program: Program, use: LossApplied) -> bool:
 @test_of(Clash.IDS_IN_FORMULA)
 def _ids_in_formula(_: Program, use: LossApplied) -> bool:
     """A logarithm is also multiplied by masks, rewards and a weight for each class."""
-    labels, width = use.truth, use.scores.width
-    if not forms.is_ids(use) or use.units == 1 or labels.low != 0 or labels.dtype == "bool":
+    labels, scores = use.truth, use.scores
+    if not forms.is_ids(use) or use.units == 1 or labels.dtype == "bool":
         return False
-    if labels.rank == 0 or difference(labels.shape.last, width) == 0:
+    is_matrix = scores.class_axis == -1 and scores.rank == 2
+    if labels.rank == 1 and labels.many and (labels.batch or fit_behind(use)):
+        # One number for each sample cannot be broadcast along the rows, whatever it stands for.
+        return is_matrix or (scores.rank is None and scores.axis == 1 and not scores.trail.passes)
+    if labels.rank == 0 or labels.low != 0 or difference(labels.shape.last, scores.width) == 0:
         return False
-    excess = difference(labels.classes, width)
-    return excess == 0 or (excess is None and fit_behind(use) is not None and width is not None and labels.high != 1)
+    return difference(labels.classes, scores.width) == 0
 
 
 @test_of(Clash.BROADCAST_IN_FORMULA)
 def _broadcast_in_formula(_: Program, use: LossApplied) -> bool:
     """Keras gives the labels of a `fit` the axis that they lack. An axis that is added on the spot makes pairs."""
     axis, scores = forms.unit_axis(use), use.scores
-    if axis is None or use.within is not None or not use.truth.many:
+    if axis is None or use.within is not None or not (use.truth.many or (integer(use.truth.shape.rows) or 0) > 1):
         return False
     if axis.lacking:
         return use.units == 1 and not structure.adds_axis(use.output.site.node)

@@ -160,8 +160,9 @@ def log_or_exp(call: Call) -> Value:
     before = "softmax" if after == "log_softmax" else "log_softmax"
     if isinstance(array, Scores) and array.activation == before:
         return replace(array, trail=call.step(call.short_name, array), activation=after, activator=None, before=None)
-    made = plain(call, array, dtype="float")
-    return formulas.logarithm(call, made) if call.short_name == "log" else made
+    if call.short_name == "exp":
+        return plain(call, array, dtype="float", trail=call.step(formulas.EXPONENTIAL, array))
+    return formulas.logarithm(call, plain(call, array, dtype="float"))
 
 
 @operation("abs", "sqrt", "square", "log1p", "nan_to_num", "pow", "sin", "cos")

@@ -16,6 +16,8 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.scalars import Const, integer
 
+EXPONENTIAL = "exp"
+"""The note of such a step."""
 _SMALL = 0.01
 """A number below this only keeps a logarithm finite."""
 _MOST_FACTORS = 4
@@ -34,7 +36,7 @@ def _term(arg: Arg, of_any_array: bool = False) -> Term | None:
     if isinstance(value, Term) and value.stage and value.entry:
         if value.summed or value.stage is Stage.PICKED or value.shape == value.computed_in:
             return value
-        moved = replace(value.entry.scores, shape=value.shape, class_axis=None)
+        moved = replace(value.entry.scores, shape=value.shape, class_axis=None, axis=None)
         return replace(value, entry=value.entry._replace(scores=moved))
     if of_any_array and type(value) is Array and value.rank in (1, 2) and integer(value.shape.rows) != 1:
         # A network that is itself written out has a shape, though no layer and no activation.
@@ -51,11 +53,54 @@ def _on(result: Array, term: Term | None) -> Array:
     return replace(term, **result.common(), computed_in=result.shape) if term and type(result) is Array else result
 
 
+def as_scores(output: Value) -> Value:
+    """What a library's loss is given, where arithmetic had the last word."""
+    term = _term(Arg(output)) if isinstance(output, Term) else None
+    if term and term.entry and term.stage is Stage.SCORES and not term.summed and term.entry.scores.is_probabilities:
+        return replace(term.entry.scores, trail=output.trail)
+    # A product with a matrix of weights has a width, though no layer made it.
+    if type(output) is Array and output.rank == 2 and output.shape.last is not None:
+        return Scores(**output.common(), class_axis=-1)
+    return output
+
+
+def _activated(call: Call, first: Array, second: Array, result: Array) -> Array:
+    """For a division: `1 / (1 + exp(-s))`, or `exp(s) / exp(s).sum(axis=-1, keepdims=True)`."""
+    total = making(second.trail) if _is_one(call.args[0]) or first.trail.note == EXPONENTIAL else None
+    if total is None or not total.operands:
+        return result
+    if total.action == "+" and _is_one(call.args[0]) and any(map(_is_one, total.operands)):
+        logits = next(filter(None, (_exponent(arg.value) for arg in total.operands)), None)
+        return (
+            replace(logits, trail=result.trail, activation="sigmoid", activator=None, before=logits)
+            if logits
+            else result
+        )
+    is_own_sum = total.action.endswith("sum") and total.operands[0].value is first and integer(second.shape.last) == 1
+    logits = _exponent(first) if is_own_sum else None
+    if logits is None or logits.class_axis != -1:
+        return result
+    made = replace(logits, trail=result.trail, activation="softmax", activator=None, before=logits)
+    return replace(made, axis=-1, normalised=logits.width)
+
+
+def _is_one(arg: Arg) -> bool:
+    return isinstance(arg.value, Const) and arg.value.value == 1
+
+
+def _exponent(power: Value) -> Scores | None:
+    made = making(power.trail) if power.trail.note == EXPONENTIAL else None
+    logits = made.operands[0].value if made and made.operands else None
+    return logits if isinstance(logits, Scores) and logits.activation == "linear" else None
+
+
 def _is_squashed_twice(scores: Scores) -> bool:
     before = scores.before
-    if before is None or before.head is None or scores.activator is None or scores.activator.operand is None:
+    if before is None or scores.activator is None or scores.activator.operand is None:
         return False
-    return before.activation in (("sigmoid",) if scores.activation == "sigmoid" else _SQUASHED)
+    if scores.activation == "sigmoid" or before.activation != "sigmoid":
+        return before.activation == ("sigmoid" if scores.activation == "sigmoid" else "softmax")
+    return before.head is not None
 
 
 def _report(call: Call, row: Row, term: Term, target: Arg | None, result: Array) -> None:
@@ -79,6 +124,8 @@ def _report(call: Call, row: Row, term: Term, target: Arg | None, result: Array)
 def combined(call: Call, symbol: str, first: Array, second: Array, result: Array) -> Array:
     """For an operator, or a function, whose first two arguments are these arrays."""
     left, right = call.args[:2]
+    if symbol == "/" and type(result := _activated(call, first, second, result)) is Scores:
+        return result
     for arg, beside, other in ((left, right, second), (right, left, first)):
         constant = beside.value.value if isinstance(beside.value, Const) else None
         term = _term(arg, of_any_array=symbol == "-" and constant == 1 and arg is right)
@@ -114,7 +161,7 @@ def _factors(arg: Arg, depth: int = _MOST_FACTORS) -> list[tuple[Arg, bool]]:
         action, (left, right) = use.action.rpartition(".")[2], use.operands
         if action in ("*", "mul", "multiply"):
             return [*_factors(left, depth - 1), *_factors(right, depth - 1)]
-        if action in ("-", "subtract") and isinstance(left.value, Const) and left.value.value == 1:
+        if action in ("-", "subtract") and _is_one(left):
             return [(right, True)]
     return [] if isinstance(arg.value, Const) else [(arg, False)]
 
@@ -135,7 +182,7 @@ def _weighted(call: Call, term: Term, other: Arg, result: Array) -> Term | None:
     for arg in given if scores.activation != "sigmoid" else ():
         labels = as_array(call, arg.value)
         is_rows = is_zeros_and_ones(labels) if is_raw(scores) else _holds_rows(labels)
-        is_ids = isinstance(labels, Labels) and labels.form is Form.INDEX and not is_raw(scores)
+        is_ids = isinstance(labels, Labels) and labels.is_ids and not is_raw(scores)
         if is_rows or is_ids or _is_squashed_twice(scores):
             _report(call, formulas.CROSS_ENTROPY, term, arg, result)
             return None if is_rows else term

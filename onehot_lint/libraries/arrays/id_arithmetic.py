@@ -62,13 +62,15 @@ def with_number(call: Call, labels: Labels, symbol: str, other: Value, on_left: 
     amount = whole_number(other)
     if symbol == "%":
         made = _remainders(call, labels if labels.form is Form.INDEX else replace(labels, exact=False), other)
+    elif symbol == "*" and isinstance(other, Const) and isinstance(other.value, float) and amount is None:
+        return None if mapped(call, labels, other.value.__rmul__) else fractions(call, labels)
     elif amount is None or (amount <= 0 and symbol not in _ONE_TO_ONE):
         return None
     else:
         apply = _OPERATORS[symbol]
         made = _changed(call, labels, symbol, lambda each: apply(each, amount) if on_left else apply(amount, each))
     if made is None:
-        return _fractions(call, labels) if symbol == "/" and amount != BRIGHTEST else None
+        return fractions(call, labels) if symbol == "/" and amount != BRIGHTEST else None
     floats = symbol == "/" or (isinstance(other, Const) and isinstance(other.value, float))
     dtype = "int64" if labels.dtype == "bool" else labels.dtype
     if not floats and wraps_round(made, dtype):
@@ -76,9 +78,9 @@ def with_number(call: Call, labels: Labels, symbol: str, other: Value, on_left: 
     return replace(made, dtype="float" if floats and not labels.floating else dtype)
 
 
-def _fractions(call: Call, labels: Labels) -> Labels | None:
-    """Known ids that a division did not leave whole."""
-    if not labels.exact or not listed(labels) or labels.blank is not None:
+def fractions(call: Call, labels: Labels) -> Labels | None:
+    """Known ids that were scaled, and are no longer whole."""
+    if not labels.exact or len(listed(labels) or ()) < 3 or labels.blank is not None:
         return None
     made = replace(_derived(call, labels).formless(), dtype=labels.dtype if labels.floating else "float")
     return replace(made, form=Form.FRACTIONAL, exact=True, encoding=None)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.losses import Loss
 from onehot_lint.facts.modules import LossComputed
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.formulas import as_scores
 from onehot_lint.libraries.arrays.measuring import options_of
 from onehot_lint.libraries.arrays.support import plain
 from onehot_lint.libraries.optax.rows import LOSSES
@@ -43,17 +44,10 @@ def loss(call: Call) -> Value | None:
     if labels.backend in ("numpy", "tensorflow") and labels.dtype != "str":
         labels = replace(labels, backend="jax")
     result = Array(call.step("the value of a loss"), backend="jax")
-    output = Arg(_as_scores(output.value), output.site)
+    output = Arg(as_scores(output.value), output.site)
     call.emit(LossApplied(call.site, "optax", "call", Arg(made, call.site), target, output, labels))
     call.emit(LossComputed(call.site, result))
     return result
-
-
-def _as_scores(output: Value) -> Value:
-    """A product with a matrix of weights has a width, though no layer made it."""
-    if type(output) is Array and output.rank == 2 and output.shape.last is not None:
-        return Scores(**output.common(), class_axis=-1)
-    return output
 
 
 @library.function("smooth_labels", within=_MODULES)

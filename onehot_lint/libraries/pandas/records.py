@@ -57,3 +57,9 @@ def change(call: Call) -> Value:
     call.ignore_others()
     call.revise(call.first, call.unknown("a row that was changed"))
     return call.unknown()
+
+
+@library.method("table", "to_dict")
+def as_dicts(call: Call) -> Value | None:
+    is_by_row = text(call.value(1, "orient")) == "records"
+    return stream_of(call.site, Record(call, table_of(call)), "list") if is_by_row else None

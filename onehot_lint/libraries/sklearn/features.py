@@ -7,16 +7,20 @@ from onehot_lint.facts.events import Transformed
 from onehot_lint.facts.shapes import MATRIX
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.id_arithmetic import fractions
 from onehot_lint.libraries.arrays.memory import overwrite
 from onehot_lint.libraries.arrays.support import plain
 from onehot_lint.libraries.arrays.tables import doubted
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Value
+from onehot_lint.values.base import Value, replace
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, flag
 
 TRANSFORMER, IMPUTER, MIXER = "sklearn.transformer", "sklearn.imputer", "sklearn.mixer"
 _WRAPPED = "<output container>"
+_SCALER = "sklearn.scaler"
+_OF_EACH_COLUMN = ("StandardScaler", "MinMaxScaler")
+"""They leave no three classes whole."""
 _PREPROCESSING = ("sklearn.preprocessing",)
 
 
@@ -24,7 +28,11 @@ _PREPROCESSING = ("sklearn.preprocessing",)
 @library.function("QuantileTransformer", "PowerTransformer", within=_PREPROCESSING)
 def scaler(call: Call) -> Value:
     call.ignore_others()
-    return Instance(call.site, (TRANSFORMER,), {"copy": call.option(None, "copy", True)})
+    return Instance(
+        call.site,
+        (_SCALER, TRANSFORMER) if call.short_name in _OF_EACH_COLUMN else (TRANSFORMER,),
+        {"copy": call.option(None, "copy", True)},
+    )
 
 
 @library.function("SimpleImputer", "KNNImputer", "IterativeImputer", within=("sklearn.impute",))
@@ -51,6 +59,8 @@ def transform(call: Call) -> Value:
         shape=given.shape if given.rank == 2 else MATRIX,
         backend=None if _WRAPPED in owner.fields else "numpy",
     )
+    if isinstance(given, Labels) and given.shape.is_column and not given.codings and owner.kinds[0] == _SCALER:
+        made = fractions(call, replace(given, shape=made.shape, backend=made.backend, dtype="float64")) or made
     if MIXER in owner.kinds:
         dummies = frozenset(coding for coding in given.codings if coding.output == "columns")
         made = Array(**made.common(shape=MATRIX, backend=None, codings=dummies | doubted(given.codings)))

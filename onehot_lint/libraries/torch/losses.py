@@ -9,6 +9,7 @@ from onehot_lint.facts.measures import Row
 from onehot_lint.facts.modules import Backpropagated, LossComputed
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.formulas import as_scores
 from onehot_lint.libraries.arrays.measuring import options_of
 from onehot_lint.libraries.arrays.modules import MODULE
 from onehot_lint.libraries.registry import library
@@ -81,6 +82,7 @@ def _report(call: Call, loss: Loss, start: int) -> Value | None:
     if output is None or target is None:
         return None
     written = Arg(loss, loss.written.site)
+    output = Arg(as_scores(output.value), output.site) if loss.takes else output
     call.emit(LossApplied(call.site, "torch", "call", written, target, output, as_array(call, target.value)))
     result = Array(call.step("the value of a loss"), backend="torch")
     call.emit(LossComputed(call.site, result))

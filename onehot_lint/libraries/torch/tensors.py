@@ -7,6 +7,7 @@ from onehot_lint.facts.masks import FILLERS
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape, of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
+from onehot_lint.libraries.arrays.creation import shape_of
 from onehot_lint.libraries.arrays.fillers import marked
 from onehot_lint.libraries.arrays.memory import view_of
 from onehot_lint.libraries.arrays.shaping import reshaped
@@ -70,6 +71,12 @@ def full_like(call: Call) -> Value:
     return _filled(call, as_array(call, call.first), call.value(1, "fill_value"))
 
 
+@library.method("array", "new_full")
+def new_full(call: Call) -> Value:
+    like = replace(as_array(call, call.first), shape=shape_of(call.value(1, "size")), many=False)
+    return _filled(call, like, call.value(2, "fill_value"))
+
+
 def _filled(call: Call, like: Array, fill: Value) -> Array:
     """One class says only that there are at least so many. A 0, a 1 or a filler says nothing."""
     made, number = Array(call.step(FILLED), like.shape, like.dtype, "torch", like.many, like.batch), integer(fill)
@@ -106,3 +113,20 @@ def unpack_sequence(call: Call) -> Value:
     call.ignore_others()
     steps = plain(call, as_array(call, call.first), shape=of_rank(3), backend="torch")
     return tuple_of(call.site, steps, call.unknown("the lengths of sequences"))
+
+
+@library.function("torch.nn.Parameter")
+def parameter(call: Call) -> Value | None:
+    """Training changes its values, and not its shape."""
+    call.ignore(1)
+    given = call.value(0, "data")
+    return plain(call, given, dtype=given.dtype) if isinstance(given, Array) else None
+
+
+@library.function("torch.nn.functional.pad")
+def pad(call: Call) -> Value | None:
+    array, filler = as_array(call, call.value(0, "input")), call.given(3, "value")
+    call.ignore(1, 2, "pad", "mode")
+    if filler is None or integer(filler.value) not in FILLERS or array.rank is None:
+        return None
+    return marked(call, _with_filler(call, array, Shape((None,) * array.rank)), filler)
