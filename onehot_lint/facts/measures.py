@@ -88,6 +88,7 @@ class Clash(Enum):
     ON_MULTI_LABEL = auto()
     # A metric that compares classes
     SCORES_FOR_CLASSES = auto()
+    LOGITS_FOR_METRIC = auto()
     ROWS_BESIDE_CLASSES = auto()
     ROWS_FOR_CLASSES = auto()
     # A task that an option sets

@@ -47,7 +47,7 @@ def crossings(program: Program) -> Iterator[Crossing]:
 
 
 def _steps(part: Array) -> list[Step]:
-    return [each.trail for each in (part, *(part.columns.values() if isinstance(part, Table) else ()))]
+    return [split_of(each) for each in (part, *(part.columns.values() if isinstance(part, Table) else ()))]
 
 
 def _is_of_one_side(value: Value, places: dict[Step, int]) -> bool:

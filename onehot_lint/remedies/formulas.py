@@ -8,7 +8,7 @@ from onehot_lint.facts import forms, formulas, uses
 from onehot_lint.facts.arrays import Activation, Scores
 from onehot_lint.facts.clashes.scales import logits_setting, metrics_on_logits
 from onehot_lint.facts.dialects import Op
-from onehot_lint.facts.events import LossApplied
+from onehot_lint.facts.events import LossApplied, MetricApplied
 from onehot_lint.facts.formulas import Entry
 from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.verbs import LOOKS, Verb
@@ -115,6 +115,18 @@ def align_in_formula(plan: Plan, faulty: Sequence[LossApplied]) -> str:
 def tell_of_logits(plan: Plan, metric: Metric) -> str:
     (option, setting), site = logits_setting(metric.row), metric.written.site
     need(metric.style == "call" and metric.editable and option not in metric.options)
-    need(all(metrics_on_logits(use) for use in plan.program.set_at(site)))
+    need(all(metrics_on_logits(plan.program, use) for use in plan.program.set_at(site)))
     plan.edit(SetArgument(site, option, [setting]))
     return f"pass {option}={setting}"
+
+
+@change
+def activate_for_metric(plan: Plan, use: MetricApplied) -> str:
+    plan.only_runs([use])
+    scores, site = need(use.predicted if isinstance(use.predicted, Scores) else None), use.prediction.site
+    need(use.prediction.written and not structure.is_operation(site.node))
+    is_binary = all(each.row.target == "binary" for each in plan.program.sharing_head(scores))
+    need(is_binary or scores.class_axis == -1)
+    dialect = dialect_at(plan, need(scores.backend), site)
+    plan.edit(Wrap(site, spelt(dialect, Op.SIGMOID if is_binary else Op.SOFTMAX, axis=-1)))
+    return f"apply a {'sigmoid' if is_binary else 'softmax'} first"

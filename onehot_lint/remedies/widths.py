@@ -80,7 +80,8 @@ def pass_count(plan: Plan, inferred: Splits, splits: Splits) -> str:
         plan.assume("each fit of the encoder saw every class")
     elif not plan.keeps_results:
         plan.assume("there are that many classes")
-    return f"pass {inferred[0].traits.width_keyword}={written(count, intents[0].site)}"
+    how = f"pass {inferred[0].traits.width_keyword}=" if inferred[0].source.written else "use a width of "
+    return how + written(count, intents[0].site)
 
 
 def _must_fit_a_head(program: Program, event: IndexEncoded) -> bool:

@@ -11,7 +11,8 @@
 
 ## When it stays silent
 On a softmax inside the model, and on losses that are not cross-entropies. Rows of 0s and 1s that may be one-hot count
-as multi-label only where the predictions are cut at a threshold and never go to `argmax`.
+as multi-label only where the code can put several 1s in a row, or the predictions are cut at a threshold and never go
+to `argmax`. On a hand-written loss that counts each sample's labels, or whose labels are the model's input.
 
 ## Fix
 Uses the activation, and the loss, that fit the labels. Unsafe, because the outputs change. There is no fix where the

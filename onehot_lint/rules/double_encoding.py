@@ -3,7 +3,8 @@
 ## Why is this bad?
 Encoding rows of shape `(n, k)` again gives `(n, k, 2)` or `(n, k, k)`. The encoder says nothing, and `fit` fails later
 with a shape error. The first encoding is easy to miss: `flow_from_directory` does it by default, and so does a notebook
-cell that is run twice. Rows that were smoothed or mixed in between are still rows.
+cell that is run twice. Rows that were smoothed or mixed in between are still rows. Label smoothing by `scatter_`, and
+timm's `Mixup`, encode too.
 
 An iterator's `.classes` holds integers, so encoding it is valid. But passing the result to `fit` beside the iterator is
 an error, and an encoding that nothing needs, or whose width is inferred, is a warning.
@@ -16,7 +17,7 @@ for a metric or for a fit on other inputs.
 ## Fix
 Drops the second encoding: safe where only losses read its result. A call that gets indices on some runs and rows on
 others is guarded by their rank, which is unsafe. For `.classes`, drops the argument and the unused encoding, or ties
-the width to the iterator.
+the width to the iterator. There is no fix for `scatter_` or `Mixup`, which do more than encode.
 """
 
 from __future__ import annotations

@@ -5,6 +5,8 @@ If the training labels are one-hot and the validation labels are not, the run fa
 encoder is fitted again on the test data, it numbers the categories that it finds there: when one is missing, the same
 code means something else in each split, with no error. That depends on the data, so it is a warning.
 
+Features from one side of `train_test_split`, or of a Keras data set, with labels from the other are an error.
+
 ## When it stays silent
 On one encoder reused for different columns, on fixed categories, on a single fit on whichever split, and on scalers and
 imputers.
@@ -12,7 +14,7 @@ imputers.
 ## Fix
 Encodes the odd split like the others, which is safe. There is no fix if the others were renumbered on their way.
 Replaces the second fit by `transform`, which is unsafe: it changes the codes, and it raises on a category that the
-training data lacks.
+training data lacks. Passing the labels of the other side is unsafe too.
 """
 
 from __future__ import annotations

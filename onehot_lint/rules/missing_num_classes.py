@@ -8,6 +8,7 @@ It is an error where the widths provably differ, and a note where the width cann
 provably present, or the rows are only printed and ranked.
 
 A width such as `y.max() + 1` counts as inferred where it is taken anew from each batch or split that meets a loss.
+That holds for rows that are made by hand too, with `scatter_` or `rows[arange(n), y] = 1`.
 
 ## When it stays silent
 When this is the only encoding of the labels and the head reads its width from the result. When the rows
@@ -58,7 +59,7 @@ def check(program: Program) -> Iterator[Fault]:
             harm,
             first.site,
             f"{first.encoder} infers its width from {called(first.source, 'the labels')}{reason}",
-            f"pass {first.traits.width_keyword}"
+            f"pass {first.traits.width_keyword if first.source.written else 'the number of classes'}"
             + ", from a parameter if the callers differ" * _is_shared(program, first),
             [
                 pass_count(inferred, splits),

@@ -1,12 +1,12 @@
-"""Reports a PyTorch or optax loss whose target lacks an axis of size one, or has one too many.
+"""Reports a PyTorch, optax or hand-written loss whose target lacks an axis of size one, or has one too many.
 
 ## Why is this bad?
 The binary losses need equal shapes, and the index losses need a target without a class axis: they raise. `MSELoss` and
 `L1Loss` broadcast the two to `(n, n)` with only a warning, and the model learns the mean. Masks of shape `(n, h, w)`
-and `(n, 1, h, w)` are mixed up in the same way.
+and `(n, 1, h, w)` are mixed up in the same way. A hand-written binary cross-entropy or Dice loss broadcasts in silence.
 
 ## When it stays silent
-When either shape is not known.
+When either shape is not known, and in a loss that Keras calls, which adds the axis itself.
 
 ## Fix
 Adds `unsqueeze` or `squeeze` to the target, with a conversion unless its type is known to be right. An accuracy or an

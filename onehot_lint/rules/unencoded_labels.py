@@ -3,7 +3,8 @@
 ## Why is this bad?
 Text crashes `to_categorical` and every Keras loss. Labels of -1 and 1 both become `[0, 1]` in `to_categorical`, and
 give a binary loss a negative value, with no error. So do two other codes, such as 2 and 4. Fractions are cut down to
-whole numbers. Since XGBoost 1.6, `XGBClassifier` raises on any classes but 0, 1, 2... Padding is OH109.
+whole numbers. Since XGBoost 1.6, `XGBClassifier` raises on any classes but 0, 1, 2... Keras raises on the sparse matrix
+that `OneHotEncoder` gives by default. Padding is OH109.
 
 It is a note where -1 lands in a spare last column and no prediction is compared with the labels.
 
@@ -15,7 +16,7 @@ encoders and `get_dummies`, which take any values.
 ## Fix
 Maps the labels to 0, 1, 2... in the same way on every split, in the order of your own list of names if there is one.
 Labels that are compared with its predictions are mapped too. Unsafe, because it chooses which output stands for which
-class.
+class. A sparse matrix gets `.toarray()`, which is safe.
 """
 
 from __future__ import annotations

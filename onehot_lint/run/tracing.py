@@ -49,9 +49,11 @@ def _call_of(event: Training) -> Site:
 
 
 def _judged(program: Program) -> list[Training]:
-    """A `fit` with the user's own loss is one training call, and is judged by the built-in losses that it reaches."""
-    delegating = {event.within for event in program.losses}
-    counted = (event for event in program.losses if _outermost(event).role in ("training", "validation", "call"))
+    """A `fit` with the user's own loss is one training call, and is judged by the losses that it reaches."""
+    # Arithmetic on unknown labels may as well be inference.
+    losses = [event for event in program.losses if not event.row.is_formula or event.known_labels]
+    delegating = {event.within for event in losses}
+    counted = (event for event in losses if _outermost(event).role in ("training", "validation", "call"))
     fits = [event for event in program.all(EstimatorUsed) if event.method == "fit" and event.classifier]
     fitted = {event.estimator for event in fits}
     every: list[Training] = [event for event in counted if event not in delegating and event.model not in fitted]

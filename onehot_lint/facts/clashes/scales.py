@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TypeGuard
+
 from onehot_lint.facts import readings, uses
-from onehot_lint.facts.arrays import Scores
+from onehot_lint.facts.arrays import Array, Scores
 from onehot_lint.facts.clashes.registry import TESTS, test_of
-from onehot_lint.facts.events import LossApplied
+from onehot_lint.facts.events import LossApplied, MetricApplied
 from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.measures import Clash, Row, Scale
 from onehot_lint.facts.program import Program
@@ -89,19 +91,32 @@ def _picks_scores(program: Program, use: LossApplied) -> bool:
     return bool(verbs & {Verb.NEGATE, Verb.SUBTRACT}) if use.is_per_sample else verbs == {Verb.NEGATE}
 
 
+def _are_trained_as_logits(scores: Array, program: Program) -> TypeGuard[Scores]:
+    if not isinstance(scores, Scores) or scores.activation != "linear":
+        return False
+    losses = program.sharing_head(scores)
+    return bool(losses) and all(_gets(use, "logits", "linear") for use in losses)
+
+
+@test_of(Clash.LOGITS_FOR_METRIC)
+def _logits_for_metric(program: Program, use: MetricApplied) -> bool:
+    return _are_trained_as_logits(use.predicted, program)
+
+
 def logits_setting(row: Row) -> tuple[str, str]:
     """The option by which a metric is told that it gets logits."""
     return (row.logits_option, "True") if row.logits_option else (row.cut_option or "", "0")
 
 
-def metrics_on_logits(use: LossApplied) -> list[Metric]:
+def metrics_on_logits(program: Program, use: LossApplied) -> list[Metric]:
     """Those beside a loss on logits that take them for probabilities. Any of their own options may say otherwise."""
-    if not (use.metrics and _gets(use, "logits", "linear") and use.scores.head):
+    if not (use.metrics and _are_trained_as_logits(use.scores, program)):
         return []
+    is_binary = all(each.row.target == "binary" for each in program.sharing_head(use.scores))
     plain = (each for each in use.metrics if each.complete and not each.options.keys() & {"thresholds", "top_k"})
     unaware = (
         each
         for each in plain
         if (told := each.options.get(each.row.logits_option or "")) is None or flag(told.value) is False
     )
-    return [each for each in unaware if each.row.logits_option or (each.row.cut_option and use.row.target == "binary")]
+    return [each for each in unaware if each.row.logits_option or (each.row.cut_option and is_binary)]

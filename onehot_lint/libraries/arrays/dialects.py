@@ -26,6 +26,7 @@ _NUMPY = {
     Op.TO_COLUMN: "{}.reshape(-1, 1)",
     Op.TO_VECTOR: "{}.reshape(-1)",
     Op.ABOVE: "({} > {cut}).astype(int)",
+    Op.SOFTMAX: "$scipy.special.softmax({}, axis={axis})",
     Op.SIGMOID: "1 / (1 + $numpy.exp(-{}))",
 }
 _PANDAS = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from onehot_lint.facts.arrays import SUBSET, Array, Form, Labels, Table
 from onehot_lint.facts.feeds import TF_DATASET, Feed, Loader
 from onehot_lint.facts.shapes import ONE, UNKNOWN_SHAPE, VECTOR, Shape, of_rank
+from onehot_lint.facts.sides import RowsSplit
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.batches import class_ids
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
@@ -63,20 +64,18 @@ def bundled(call: Call) -> Value:
     )
     whole = call.step(f"the {name} data set")
 
-    def split(rows: int) -> Value:
+    def split(rows: int) -> tuple[Array, Array]:
         side = Step(call.site, SUBSET, (whole,), passes=True)
         shape = Shape((Const(rows), ONE) if is_column else (Const(rows),))
         labels = class_ids(Step(call.site, "", (side,), True), classes, shape, dtype="uint8" if rank == 3 else None)
         inputs = Array(
             call.step(""), of_rank(rank).with_rows(Const(rows)) if rank else UNKNOWN_SHAPE, None, "numpy", True
         )
-        return tuple_of(
-            call.site,
-            inputs,
-            replace(labels, complete=name != "reuters" or not (call.keywords or call.args or call.partial)),
-        )
+        return inputs, replace(labels, complete=name != "reuters" or not (call.keywords or call.args or call.partial))
 
-    return tuple_of(call.site, *map(split, sizes))
+    sides = [split(rows) for rows in sizes]
+    call.emit(RowsSplit(call.site, [part for parts in zip(*sides, strict=True) for part in parts]))
+    return tuple_of(call.site, *(tuple_of(call.site, *side) for side in sides))
 
 
 @library.function("keras.ImageDataGenerator")

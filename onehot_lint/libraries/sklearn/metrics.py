@@ -19,7 +19,7 @@ _FOR_TWO_CLASSES = {row.name: row for row in METRICS if row.codes}
 @library.function(*_ROWS, "tensorflow.math.confusion_matrix", "tensorflow.confusion_matrix", "pandas.crosstab")
 def metric(call: Call) -> None:
     truth = call.given(0, "y_true", "y1", "labels" if call.name.startswith("tensorflow") else "index")
-    prediction = call.given(1, "y_pred", "y_score", "y2", "predictions", "columns")
+    prediction = call.given(1, "y_pred", "y_proba", "y_score", "y2", "predictions", "columns")
     # Each checks the forms of its two sides before it looks at any option.
     call.ignore_others()
     if truth and prediction:

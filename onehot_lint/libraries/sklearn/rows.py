@@ -45,7 +45,8 @@ METRICS = (
     *_rows("balanced_accuracy_score", _OF_SINGLE_CLASSES | _ONE_WAY),
     *_rows("cohen_kappa_score matthews_corrcoef", _OF_SINGLE_CLASSES),
     *_rows("roc_auc_score roc_curve average_precision_score precision_recall_curve", _OF_SCORES),
-    *_rows("log_loss top_k_accuracy_score brier_score_loss", {Clash.SCORES_FOR_TRUTH: Harm.RAISES}),
+    Row("top_k_accuracy_score", harm={Clash.SCORES_FOR_TRUTH: Harm.RAISES}),
+    *_rows("log_loss brier_score_loss", {Clash.SCORES_FOR_TRUTH: Harm.RAISES, Clash.LOGITS_FOR_METRIC: Harm.FAILS}),
 )
 
 _REFUSE_ROWS = """
