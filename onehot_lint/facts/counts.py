@@ -11,7 +11,7 @@ from onehot_lint.values.base import Value
 from onehot_lint.values.naming import is_same
 from onehot_lint.values.scalars import Const, integer
 from onehot_lint.values.softness import computed_from
-from onehot_lint.values.trail import OUT_OF_VIEW, Basis, Step
+from onehot_lint.values.trail import Basis
 
 _VOCABULARIES = ("{}.word_index", "{}.index_word", "{}.word_counts")
 
@@ -42,15 +42,11 @@ def covers(count: Dim, every: Iterable[Labels]) -> bool:
 def needed_by(labels: Labels) -> Dim:
     """How many columns these class indices need."""
     classes = labels.classes
-    is_chosen = isinstance(classes, Const) and not classes.soft and _is_chosen(source_of(labels))
+    # The count of a data set that an option chose holds for that option alone.
+    is_chosen = source_of(labels).basis is Basis.SOFT and isinstance(classes, Const) and not classes.soft
     if classes is not None and covers(classes, [labels]) and not is_chosen:
         return classes
     return None if labels.high is None else computed_from(Const(labels.high + 1), labels)
-
-
-def _is_chosen(source: Step) -> bool:
-    """An option picks the data set, whose count then holds for that option alone. One that only edits it reads it."""
-    return source.basis is Basis.SOFT and all(use.action != OUT_OF_VIEW for use in source.uses)
 
 
 def ends_at(labels: Labels, count: Dim) -> bool:
