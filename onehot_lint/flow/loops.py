@@ -10,6 +10,7 @@ import libcst as cst
 
 from onehot_lint.flow import branching, escapes
 from onehot_lint.flow.heap import Change, Mark
+from onehot_lint.flow.iteration import renewed
 from onehot_lint.flow.operators import truth
 from onehot_lint.flow.state import Loop
 from onehot_lint.values.base import Arg, Unknown, Value, current, join, replace
@@ -48,7 +49,7 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
         # The last of a list of layers is the one that matters: the head, appended after a run of blocks.
         last = items.tail[-1:] if items.rest and items.tail and items.tail[-1].has_identity and flow.fuel > 0 else ()
         element = Items(items.tail[: length - len(last)], items.rest).element() or Unknown(flow.site(node.iter))
-        alive = _until_stable(flow, loop, lambda: body(element))
+        alive = _until_stable(flow, loop, lambda: body(renewed(element)))
         alive = alive and all(_one_pass(flow, loop, partial(body, item)) for item in last)
     flow.loop = outer
     return _leave(flow, loop, alive, node.orelse)

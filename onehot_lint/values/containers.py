@@ -173,6 +173,8 @@ class Dict(Container):
     """Constant keys are cells. All other keys share the two cells `OTHER_KEYS` and `OTHER_VALUES`."""
 
     kinds = ("dict",)
+    is_batch = False
+    """It stands for each of the objects that a loader gives."""
 
     def __init__(self, site: Site, entries: dict[Hashable, Arg] | None = None) -> None:
         super().__init__(site)

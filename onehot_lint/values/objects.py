@@ -147,6 +147,8 @@ class Class(Identity):
 class Instance(Identity, Mutable):
     """An object of the user's class, of a library's class, or of the user's subclass of one."""
 
+    is_batch = False
+
     def __init__(
         self, site: Site, kinds: tuple[str, ...], fields: Mapping[str, Value] | None = None, cls: Class | None = None
     ) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.facts.shapes import Shape
+from onehot_lint.flow.iteration import twin
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.support import passed
@@ -60,6 +61,27 @@ def batched(call: Call, array: Array) -> Array:
 @library.method("feed", "__iter__")
 def iterate(call: Call) -> Value:
     return stream_of(call.site, element_now(call, call.first))
+
+
+def new_batches(call: Call) -> Value:
+    """For a loader that copies its samples. A change to one batch reaches no later loop."""
+    return stream_of(call.site, _copied(call, element_now(call, call.first)))
+
+
+def _copied(call: Call, value: Value, depth: int = _MAX_NESTING) -> Value:
+    value = current(value)
+    if isinstance(value, Array):
+        return passed(call, value)
+    if depth and isinstance(value, Seq) and (parts := value.exact):
+        return Seq(
+            value.kinds[0], value.trail.site, Items([_copied(call, each, depth - 1) for each in parts]), value.sites
+        )
+    if not (depth and isinstance(value, Dict | Instance)):
+        return value
+    made = twin(value)
+    made.is_batch = True
+    made.fields.update({key: _copied(call, each, 0) for key, each in value.fields.items()})
+    return made
 
 
 def sample_at(call: Call, dataset: Value) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.feeds import TORCH_DATASET, Feed
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays.batches import batched, each_array, sample_at
+from onehot_lint.libraries.arrays.batches import batched, each_array, new_batches, sample_at
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.indexing import element
 from onehot_lint.libraries.arrays.support import passed
@@ -137,6 +137,9 @@ def loader(call: Call) -> Value:
     made = _over(batching.dataset, batching.loader(call, collate and collate.value))
     made.trail.remembered().fields[_BATCHING] = batching
     return made
+
+
+library.method(LOADER, "__iter__")(new_batches)
 
 
 @library.method(LOADER, "__setattr__")
