@@ -23,7 +23,14 @@ _SWITCHES = {"store_true": False, "store_false": True}
 @library.function("argparse.ArgumentParser")
 def parser(call: Call) -> Value:
     call.ignore_others()
-    return call.unknown() if call.has("argument_default") else Instance(call.site, (PARSER,))
+    parents = call.given(None, "parents")
+    inherited = unpacked(parents.value) if parents else []
+    if call.has("argument_default"):
+        return call.unknown()
+    made = Instance(call.site, (PARSER,))
+    for parent in inherited or ():
+        made.fields.update(parent.fields if isinstance(parent, Instance) and PARSER in parent.kinds else {})
+    return made
 
 
 @library.method(PARSER, "add_argument_group", "add_mutually_exclusive_group", "add_subparsers", "add_parser")
