@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import FEW_ROWS, Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import FEW_ROWS, SPLIT_MASK, Array, Form, Labels, Scores
 from onehot_lint.facts.shapes import MATRIX, ONE, UNKNOWN_SHAPE, Shape, difference
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import formulas
@@ -97,7 +97,8 @@ def rows(call: Call, array: Array, index: Value) -> Array:
         shape = array.shape.with_rows(None) if masked else Shape(array.shape.dims[not array.shape.open :], True)
         if picker.dtype == "bool" and (picker.rank or 0) > 1:
             shape = Shape((None, *array.shape.dims[picker.rank :])) if array.rank else UNKNOWN_SHAPE
-        made = subset(call, array, True, shape=shape, many=array.many and masked)
+        is_split = masked and all(step.note == SPLIT_MASK for step in picker.trail.origins())
+        made = subset(call, array, not is_split, shape=shape, many=array.many and masked)
         made.trail.reorders = picker.dtype != "bool"
         return without_classes(made) if array.rank == 1 or (picker.dtype == "bool" and not masked) else made
     shape = array.shape if array.shape.open else Shape((*picker.shape.dims, *array.shape.dims[1:]))

@@ -1,22 +1,23 @@
-"""The graph convolutions that end in a linear map, and so give a row of logits for each node."""
+"""The graph convolutions and networks that end in a linear map, and so give a row of logits for each node."""
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Head, Scores
+from onehot_lint.facts.arrays import Array, Head, Scores
 from onehot_lint.facts.modules import HeadApplied
-from onehot_lint.facts.shapes import Shape
+from onehot_lint.facts.shapes import MATRIX, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.heads import changed_attributes
 from onehot_lint.libraries.arrays.modules import MODULE, is_evaluating
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Value, replace
+from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import flag, integer
 from onehot_lint.values.trail import Step
 
 CONVOLUTION, _LOGITS = "geometric.convolution", "<logits>"
 LAYERS = ("GCNConv", "SAGEConv", "GraphConv", "ChebConv", "SGConv", "TAGConv", "GATConv", "GATv2Conv")
+NETWORKS = ("GCN", "GraphSAGE", "GAT", "GIN")
 _OF_THE_GRAPH = ("in_channels", "K", "improved", "cached", "add_self_loops", "bias", "dropout", "edge_dim")
 
 
@@ -29,8 +30,25 @@ def convolution(call: Call) -> Value | None:
     call.ignore(*_OF_THE_GRAPH)
     width = call.arg(None, "out_channels")
     heads, joins = integer(call.option(None, "heads", 1)), flag(call.option(None, "concat", True))
-    if width is None or (heads != 1 and joins is not False):
-        return None
+    return _ending_in(call, width) if width and (heads == 1 or joins is False) else None
+
+
+@library.function(*NETWORKS, within=("torch_geometric.nn", "torch_geometric.nn.models"))
+def network(call: Call) -> Value | None:
+    call.parameters("in_channels hidden_channels num_layers out_channels")
+    call.ignore(*_OF_THE_GRAPH, "hidden_channels", "num_layers", "act", "act_first", "norm", "jk", "heads", "v2")
+    width = call.given(None, "out_channels")
+    return width and _ending_in(call, width)
+
+
+@library.function("torch_geometric.nn.Linear")
+def linear(call: Call) -> Value | None:
+    call.ignore(0, "in_channels", "bias", "weight_initializer", "bias_initializer")
+    width = call.arg(1, "out_channels")
+    return width and _ending_in(call, width)
+
+
+def _ending_in(call: Call, width: Arg) -> Value:
     logits = Scores(call.step(""), Shape((width.value,), open=True), backend="torch", activation="linear")
     logits = replace(logits, class_axis=-1, head=Head(call.site, width))
     return Instance(call.site, (CONVOLUTION, MODULE), {_LOGITS: logits})
@@ -46,3 +64,11 @@ def output(call: Call) -> Value | None:
     made = replace(logits, trail=trail, shape=shape, many=nodes.many, evaluating=is_evaluating(call))
     call.emit(HeadApplied(call.site, made, listed=False))
     return made
+
+
+@library.function("global_mean_pool", "global_add_pool", "global_max_pool", within=("torch_geometric.nn",))
+def pooled(call: Call) -> Value | None:
+    """A row for each graph."""
+    call.ignore(1, 2, "batch", "size")
+    nodes = as_array(call, call.value(0, "x"))
+    return Array(call.step("", nodes), MATRIX, backend="torch", many=nodes.many) if nodes.rank == 2 else None

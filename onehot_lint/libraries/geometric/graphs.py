@@ -1,0 +1,97 @@
+"""A graph, which is a record of tensors, and the loaders that join several or cut one up."""
+
+from __future__ import annotations
+
+from onehot_lint.facts.arrays import Array, Labels
+from onehot_lint.facts.feeds import Feed
+from onehot_lint.flow.escapes import REWIRE
+from onehot_lint.flow.library import ANY, Call
+from onehot_lint.libraries.arrays.batches import batched, new_batches, sample_at
+from onehot_lint.libraries.arrays.support import passed
+from onehot_lint.libraries.arrays.views import view
+from onehot_lint.libraries.registry import library
+from onehot_lint.values.base import Value, current, replace
+from onehot_lint.values.objects import Instance
+from onehot_lint.values.scalars import Const, text
+
+GRAPH, LOADER = "geometric.graph", "geometric.loader"
+_LOADERS = ("torch_geometric.loader", "torch_geometric.data")
+_IN_BATCHES = ("x", "y", "train_mask", "val_mask", "test_mask")
+
+library.trusted.add("torch_geometric")
+library.method(LOADER, "__iter__")(new_batches)
+
+
+def graph(call: Call, fields: dict[str, Value]) -> Instance:
+    return Instance(call.site, (GRAPH,), fields)
+
+
+@library.function("torch_geometric.data.Data")
+def new_graph(call: Call) -> Value:
+    call.parameters("x edge_index edge_attr y pos")
+    return graph(call, {name: arg.value for name, arg in call.named().items()})
+
+
+@library.method(GRAPH, "to", "cuda", "cpu", "contiguous", "pin_memory")
+def moved(call: Call) -> Value:
+    call.ignore_others()
+    return call.first
+
+
+@library.method(GRAPH, "__getitem__")
+def get(call: Call) -> Value | None:
+    """By the name of a tensor, or by a type of node."""
+    return call.read(call.instance, text(call.value(1)) or ANY)
+
+
+@library.method(GRAPH, "__setattr__", "__setitem__")
+def put(call: Call) -> Value:
+    if name := text(call.value(1)):
+        call.write(call.instance, name, call.value(2))
+    else:
+        forget(call)
+    return Const(None)
+
+
+@library.method(GRAPH, "apply", "apply_", "update", "update_tensor", "pop", REWIRE)
+def forget(call: Call) -> None:
+    call.ignore_others()
+    for name in list(call.instance.fields):
+        call.write(call.instance, str(name), call.unknown("a graph that may have been changed"))
+
+
+def _batch(call: Call, source: Value) -> Value:
+    """The rows of many graphs are joined, and those of one are sampled. Either way they keep their other axes."""
+    source = current(source)
+    if not isinstance(source, Instance) or GRAPH not in source.kinds:
+        return call.unknown("graphs that are out of view")
+    held = {name: call.read(source, name) for name in _IN_BATCHES}
+    tensors = {name: each for name, each in held.items() if isinstance(each, Array) and each.backend == "torch"}
+    return graph(call, {name: _joined(call, each) for name, each in tensors.items() if each.rank is not None})
+
+
+def _joined(call: Call, array: Array) -> Array:
+    if array.rank == 0:
+        return batched(call, array)
+    made = passed(call, array, shape=array.shape.with_rows(None), many=True, batch=True)
+    return replace(made, complete=False) if isinstance(made, Labels) else made
+
+
+@library.function("DataLoader", within=_LOADERS)
+def loader(call: Call) -> Value:
+    call.parameters("dataset batch_size shuffle")
+    call.ignore("batch_size", "shuffle", "follow_batch", "num_workers", "pin_memory", "drop_last", "persistent_workers")
+    dataset = call.value(None, "dataset")
+    return view(call, LOADER, call.step(""), [dataset], lambda call: _batch(call, sample_at(call, dataset)))
+
+
+@library.function("NeighborLoader", within=_LOADERS)
+def neighbours(call: Call) -> Value:
+    call.parameters("data num_neighbors input_nodes")
+    call.ignore("num_neighbors", "input_nodes", "batch_size", "shuffle", "num_workers", "persistent_workers")
+    return Feed(LOADER, _batch(call, call.value(None, "data")), call.step(""))
+
+
+@library.function("torch_geometric.data.Batch.from_data_list")
+def from_list(call: Call) -> Value:
+    return _batch(call, call.element(call.value(0, "data_list")))
