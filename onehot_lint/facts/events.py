@@ -214,6 +214,15 @@ class LossApplied(Event):
 
 
 @dataclass(eq=False, repr=False)
+class NamesMiscounted(Event):
+    """A model was given a number of classes, and a table of names of another `size`."""
+
+    count: Arg
+    names: Arg
+    size: Value
+
+
+@dataclass(eq=False, repr=False)
 class ScoresMade(Event):
     """A model predicted, or an activation was applied."""
 

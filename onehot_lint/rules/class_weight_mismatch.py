@@ -8,6 +8,9 @@ if `target_names` is too long or too short. These are errors.
 Keys that are shifted, such as 1, 2 and 3 for three outputs, raise in Keras 2. Keras 3 trains on, with each weight on
 the wrong class. That is a warning, or an error under `tf_keras`.
 
+Transformers 4 refuses to load a model whose `num_labels` is not the length of its `id2label`. Transformers 5 drops one
+of the two, by their order. That is a warning, with no fix.
+
 ## When it stays silent
 On a dict that only leaves some classes out, except under `tf_keras`, or that only has keys to spare. On a single
 `pos_weight`, on weights for each sample, and on `target_names` beside `labels`.
@@ -25,8 +28,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from onehot_lint.facts import describe
 from onehot_lint.facts.arrays import Labels
 from onehot_lint.facts.clashes import Clashing, clashes, clashing, weights
-from onehot_lint.facts.events import EstimatorUsed, MetricApplied
-from onehot_lint.facts.measures import Clash
+from onehot_lint.facts.events import EstimatorUsed, MetricApplied, NamesMiscounted
+from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.facts.shapes import difference
 from onehot_lint.remedies.heads import set_width
@@ -56,6 +59,15 @@ def check(program: Program) -> Iterator[Fault]:
             yield _of_keys(found, found.first.weights)
     yield from _of_estimators(program)
     yield from _of_names(program)
+    for event in program.all(NamesMiscounted):
+        count, size = integer(event.count.value), integer(event.size)
+        message = (
+            f"num_labels is {count or event.count.site.quote}, but id2label has {size or 'another number of'} names"
+        )
+        site = event.count.site if event.count.written else event.site
+        yield Fault(
+            Harm.MISLEADS, site, message, "drop num_labels, or give id2label a name for each class", [], [event]
+        )
 
 
 def _listed(values: Iterable[Hashable]) -> str:

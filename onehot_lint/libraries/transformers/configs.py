@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from onehot_lint.facts.arrays import Head
+from onehot_lint.facts.events import NamesMiscounted
+from onehot_lint.facts.shapes import difference
 from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.functions import default
 from onehot_lint.flow.library import ANY, Call
@@ -55,6 +57,8 @@ def _with_width(call: Call, config: Instance, width: Arg | None) -> None:
 def _counted(call: Call, names: Arg, count: Arg | None) -> Arg | None:
     """A fix of the count alone would leave it at odds with the names. Where they differ, versions do too."""
     size = call.invoke(library.external("builtins.len"), names)
+    if count and difference(size, count.value):
+        call.emit(NamesMiscounted(call.site, count, names, size))
     if count and integer(size) != integer(count.value):
         is_later = list(call.keywords).index(_COUNT) > list(call.keywords).index(_NAMES)
         if integer(size) is not None or not is_later:

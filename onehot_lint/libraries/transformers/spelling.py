@@ -19,3 +19,6 @@ _CLASSES = (
 _PATH = r"^transformers\.(?:[a-z_0-9]+\.)*(?!TF|Flax){}(\.[a-z_]+)?$"
 
 library.respell("transformers.", *((_PATH.format(pattern), rf"transformers.{usual}\1") for pattern, usual in _CLASSES))
+library.respell(
+    "transformers.TF", (r"\.TF\w+For(?:Sequence|Image)Classification(?=\.from_pretrained$)", ".KerasClassifier")
+)
