@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal
 
-from onehot_lint.facts.measures import Row, Scale, Target
+from onehot_lint.facts.measures import Clash, Harm, Row, Scale, Target
 from onehot_lint.facts.shapes import difference
 from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.objects import External
@@ -15,6 +16,7 @@ from onehot_lint.values.trail import NO_TRAIL, Step
 
 Style = Literal["string", "function", "call"]
 """A name in quotes, a function that is passed on, or a call of a class or of a function."""
+_OF_SCORES = (Clash.NORMALISED_TWICE,)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,6 +96,29 @@ class Loss(Measure):
 
     def signature(self) -> Hashable:
         return self.row, self.takes
+
+    def merge(self, other: Value) -> Value | None:
+        if (
+            not isinstance(other, Loss)
+            or self.row is other.row
+            or (self.library, self.takes) != (other.library, other.takes)
+        ):
+            return super().merge(other)
+        harms = tuple(
+            (each, self.row.harm[each]) for each in _OF_SCORES if each in self.row.harm.keys() & other.row.harm
+        )
+        if not harms or self.library != "torch" or self.row.logits_option or other.row.logits_option:
+            return None
+        written = Arg(Const("each loss that may be chosen"), self.written.site)
+        return replace(
+            self, row=_either(self.takes, harms), written=written, options={}, complete=False, editable=False
+        )
+
+
+@cache
+def _either(takes: Scale | None, harms: tuple[tuple[Clash, Harm], ...]) -> Row:
+    """What is left of two losses that a test chooses between: the scale of scores that both refuse."""
+    return Row("one of several losses", takes=takes, harm=dict(harms), axis=1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -84,7 +84,7 @@ def _message(program: Program, use: Judged, measure: Measure, clash: Clash) -> s
         is_per_output = row.count_option or clash in (Clash.IDS_FOR_BINARY, Clash.MANY_UNITS)
         purpose = "a 0 or 1 for each output" if is_per_output else "two classes"
     else:
-        purpose = "amounts" if row.target == "any" else "one class out of several"
+        purpose = {"any": "amounts", "one-hot": "one-hot rows"}.get(row.target, "one class out of several")
     return f"{name} is for {purpose}, but {_evidence(program, use, clash)}"
 
 

@@ -1,12 +1,14 @@
 """The vision libraries. Those that need torchvision, from the `vision-proofs` extra, are skipped without it."""
 
 import inspect
+import os
 from importlib import import_module
 from itertools import product
 
 import pytest
 
 from onehot_lint import Options, fix_paths, lint_source
+from onehot_lint.libraries.albumentations.transforms import MOVING, OF_IMAGES
 from onehot_lint.libraries.monai import networks
 from onehot_lint.libraries.monai import rows as monai
 from onehot_lint.libraries.smp import models
@@ -19,6 +21,9 @@ SMP = "segmentation_models_pytorch"
 HOMES = {f"{SMP}.losses": smp.LOSSES, "timm.loss": timm.LOSSES, "monai.losses": monai.LOSSES}
 ROWS = [pytest.param(home, row, id=f"{home}.{row.name}") for home, rows in HOMES.items() for row in rows]
 WITH_TORCHVISION = [each for each in EXAMPLES if each.name.startswith("vision_") and (each.diff or not each.expected)]
+
+# Importing it would otherwise ask the internet for its latest version.
+os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"
 
 
 def library(name):
@@ -83,7 +88,7 @@ def result(source):
     names = {}
     try:
         exec(source, names)
-    except (RuntimeError, IndexError):
+    except (RuntimeError, IndexError, AssertionError, ValueError):
         return None
     return names["result"]
 
@@ -171,3 +176,40 @@ def test_which_transforms_change_the_ids():
     for each in (v1, v2):
         counts = [len(np.unique(each.Resize(8)(given))) for given in (grey, ids, grey.convert("P"))]
         assert [count > 2 for count in counts] == [True, True, False]
+
+
+@pytest.mark.parametrize(("home", "row"), [each for each in ROWS if each.values[0] != "timm.loss"])
+def test_an_error_about_the_channels_is_reported_only_where_they_raise(home, row):
+    library(home)
+    for units in (1, 2):
+        source = program(home, row, [0, 1, 1, 0, 1, 0], units)
+        findings = lint_source(source, options=Options(isolated=True, cache=False)).findings
+        assert not any(each.severity == "error" for each in findings) or result(source) is None, source
+
+
+@pytest.mark.parametrize("name", [*OF_IMAGES, *MOVING])
+def test_an_augmentation_adds_no_id_but_zero(name):
+    import numpy as np
+
+    sizes = {"Resize": (24, 24), "RandomResizedCrop": [(24, 24)], "RandomSizedCrop": [(8, 12), (24, 24)]}
+    sizes |= dict.fromkeys(("LongestMaxSize", "SmallestMaxSize"), (24,))
+    made = getattr(library("albumentations"), name)
+    transform = made(*sizes.get(name, (12, 12) * ("Crop" in name)), p=1)
+    assert not any("mask" in each for each in list(inspect.signature(made).parameters)[:2])
+    generator = np.random.default_rng(0)
+    image, mask = (generator.integers(2, size=(16, 16, depth), dtype="uint8") * 8 + 1 for depth in (3, 1))
+    changed = library("albumentations").Compose([transform], seed=0)(image=image, mask=mask)["mask"]
+    assert (changed.dtype, changed.shape[2:]) == ("uint8", (1,)) and set(changed.flat) <= {0, 1, 9}
+    assert name in MOVING or (changed == mask).all()
+
+
+def test_the_hub_passes_its_other_arguments_to_the_entry_point(tmp_path, monkeypatch):
+    """torchvision's `hubconf.py` only imports its functions. With that in the cache, nothing is fetched."""
+    import torch
+
+    library("torchvision")
+    (home := tmp_path / "hub/pytorch_vision_v1").mkdir(parents=True)
+    (home / "hubconf.py").write_text("from torchvision.models.resnet import resnet18\n")
+    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
+    model = torch.hub.load("pytorch/vision:v1", "resnet18", trust_repo=True, skip_validation=True, num_classes=4)
+    assert model.fc.out_features == 4

@@ -17,6 +17,8 @@ from onehot_lint.values.scalars import integer
 def _other_columns(_: Program, use: LossApplied) -> bool:
     labels, scores, units = use.truth, use.scores, use.units
     is_table = labels.form in (Form.FLAGS, Form.COLUMNS) and labels.rank == scores.rank == 2 and bool(use.row.takes)
+    is_mixed = labels.form is None and labels.rank == scores.rank == 2 and not labels.shape.is_column
+    is_table |= is_mixed and use.row.target == "one-hot" and use.role == "call"
     if scores.width is None or scores.class_axis != -1 or not (labels.is_rows or is_table):
         return False
     if (excess := difference(labels.width, scores.width)) is not None:
@@ -57,6 +59,8 @@ def _regrouped(_: Program, use: LossApplied) -> bool:
 @test_of(Clash.MANY_UNITS)
 def _many_units(_: Program, use: LossApplied) -> bool:
     labels, scores = use.truth, use.scores
+    if _has_channels(use) and labels.rank == scores.rank:
+        return integer(labels.shape.dim(1)) == 1 and (use.units or 0) > 1
     if scores.width is None or scores.class_axis != -1 or not forms.is_ids(use):
         return False
     # A softmax has no use for fewer than two units, whatever its width is called.
@@ -66,7 +70,7 @@ def _many_units(_: Program, use: LossApplied) -> bool:
 
 @test_of(Clash.ONE_UNIT)
 def _one_unit(program: Program, use: LossApplied) -> bool:
-    if use.units != 1 or not _has_batches(use):
+    if use.units != 1 or not (_has_batches(use) or _has_channels(use)):
         return False
     # A loss on any numbers suits one output, unless the program picks a class among the outputs.
     return use.row.target != "any" or is_ranked_by_row(program, use.scores)
@@ -74,6 +78,12 @@ def _one_unit(program: Program, use: LossApplied) -> bool:
 
 def _has_batches(use: LossApplied) -> bool:
     return use.row.axis == -1 or use.scores.rank == 2
+
+
+def _has_channels(use: LossApplied) -> bool:
+    """Scores for each pixel, with the classes where the loss looks for them."""
+    rank = use.scores.rank or 0
+    return rank > 3 and use.scores.class_axis == use.row.axis - rank
 
 
 @test_of(Clash.SPARE_AXIS)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores, Table
+from onehot_lint.facts.pictures import Picture
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.memory import view_of
@@ -34,8 +35,9 @@ def as_array(call: Call, value: Value, depth: int = 0) -> Array:
         return value
     if isinstance(value, Seq) and depth < _MAX_NESTING:
         return _of_sequence(call, value, depth)
-    scalar = as_scalar(value)
-    return _of_scalar(scalar) if scalar else Array(value.trail)
+    if scalar := as_scalar(value):
+        return _of_scalar(scalar)
+    return value.array if type(value) is Picture else Array(value.trail)
 
 
 def as_labels(call: Call, value: Value) -> Labels:

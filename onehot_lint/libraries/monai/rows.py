@@ -21,17 +21,22 @@ def _row(name: str, encodes: bool, activation: str) -> Row:
     # The second term of a compound loss always takes logits, so no option makes it suit probabilities.
     is_compound = name in ("DiceCELoss", "DiceFocalLoss")
     scales = (Clash.NOT_PROBABILITIES,) if is_compound else (Clash.NOT_PROBABILITIES, _TWICE[activation])
+    channels = {Clash.ROWS_FOR_IDS if encodes else Clash.MANY_UNITS: Harm.RAISES}
+    shapes = {} if encodes else {Clash.UNIT_AXIS: Harm.RAISES}
     return Row(
         name,
         name,
         "index" if encodes else "one-hot" if activation == "softmax" else "binary",
         "probabilities",
-        dict.fromkeys(scales, Harm.MISLEADS) | (_OUT_OF_RANGE if encodes and activation == "softmax" else {}),
+        dict.fromkeys(scales, Harm.MISLEADS)
+        | channels
+        | shapes
+        | (_OUT_OF_RANGE if encodes and activation == "softmax" else {}),
         axis=1,
         positional=POSITIONAL,
         keywords=tuple(_KEYWORDS[name].split()),
         sets={"to_onehot_y": encodes},
-        codes=dict.fromkeys(scales, "OH207"),
+        codes=dict.fromkeys(scales, "OH207") | dict.fromkeys(channels, "OH212"),
         logits_option=activation,
         ignore_option="ignore_index" if "ignore_index" in _KEYWORDS[name] else None,
     )

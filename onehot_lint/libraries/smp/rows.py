@@ -21,17 +21,18 @@ def _with_mode(name: str, mode: str) -> Row:
     scales = (Clash.NORMALISED_TWICE if is_index else Clash.SIGMOID_TWICE, Clash.NOT_PROBABILITIES)
     # The focal loss compares the labels with each class in turn, so it refuses none.
     ranges = _OUT_OF_RANGE if is_index and name != "FocalLoss" else {}
+    channels = {Clash.MANY_UNITS: Harm.RAISES} if not is_index else {Clash.ONE_UNIT: Harm.FAILS} if ranges else {}
     return Row(
         name,
         name,
         "index" if is_index else "binary",
         "logits",
-        dict.fromkeys(scales, Harm.MISLEADS) | ranges,
+        dict.fromkeys(scales, Harm.MISLEADS) | ranges | channels,
         axis=1,
         positional=tuple(positional.split()),
         keywords=tuple(keywords.split()),
         sets={"mode": mode},
-        codes=dict.fromkeys(scales, "OH207"),
+        codes=dict.fromkeys(scales, "OH207") | dict.fromkeys(channels, "OH212"),
         logits_option="from_logits",
         logits_by_default=True,
         ignore_option="ignore_index",

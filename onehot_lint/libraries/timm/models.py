@@ -28,14 +28,8 @@ _STEMS = ("conv1", "bn1", "maxpool", "conv_stem", "stem", "patch_embed")
 _HEAD, _HEAD_NAME = "<head>", "<head name>"
 _OF_THE_BODY = (
     *("pretrained", "checkpoint_path", "cache_dir", "scriptable", "exportable", "in_chans", "img_size"),
-    *(
-        "drop_rate",
-        "drop_path_rate",
-        "drop_block_rate",
-        "drop_connect_rate",
-        "dynamic_img_size",
-        "pretrained_cfg_overlay",
-    ),
+    *("drop_rate", "drop_path_rate", "drop_block_rate", "drop_connect_rate", "attn_drop_rate", "init_values"),
+    *("dynamic_img_size", "pretrained_cfg_overlay", "bn_momentum", "bn_eps", "output_stride", "head_init_scale"),
 )
 
 
@@ -45,6 +39,10 @@ def create_model(call: Call) -> Value | None:
     call.ignore(*_OF_THE_BODY, "model_name")
     architecture, head = text(call.value(None, "model_name")) or "", _stock_head(call, None)
     name = next((name for pattern, name in HEAD_NAMES.items() if re.match(pattern, architecture)), None)
+    if head and call.unread() and not call.has("global_pool"):
+        # An option of the architecture's own may change the head, but not the one that `reset_classifier` puts there.
+        call.ignore(*call.unread())
+        return Instance(call.site, (MODEL, MODULE), {_HEAD: Const(None), _HEAD_NAME: Const("")})
     return head and Instance(call.site, (MODEL, MODULE), {_HEAD: head, _HEAD_NAME: Const(name)})
 
 
@@ -57,7 +55,7 @@ def _stock_head(call: Call, position: int | None) -> Instance | None:
 
 @library.method(MODEL, "reset_classifier")
 def reset_classifier(call: Call) -> None:
-    is_stock = isinstance(call.instance.fields[_HEAD], Instance) and not _replaced(call.instance)
+    is_stock = isinstance(call.instance.fields[_HEAD], Instance | Const) and not _replaced(call.instance)
     if head := is_stock and _stock_head(call, 1):
         call.write(call.instance, _HEAD, head)
     else:
@@ -86,7 +84,7 @@ def output(call: Call) -> Value | None:
     model, many = call.instance, as_array(call, call.value(1, "x")).many
     replaced, name = _replaced(model), text(model.fields[_HEAD_NAME])
     if not replaced:
-        return through_head(call, _HEAD, many)
+        return None if is_none(model.fields[_HEAD]) else through_head(call, _HEAD, many)
     made = through_head(call, name, many) if name and replaced == [name] else None
     # Some heads do the pooling too, so the features that they are given need not be a matrix.
     return made if isinstance(made, Scores) else None

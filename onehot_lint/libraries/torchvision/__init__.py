@@ -2,4 +2,4 @@
 
 from onehot_lint.libraries.folders import Folder
 
-FOLDER = Folder(packages=("torchvision",), host="torch", words={"scores": ("torchvision",)})
+FOLDER = Folder(packages=("torchvision",), host="torch", words={"scores": ("torchvision", "hub.load")})

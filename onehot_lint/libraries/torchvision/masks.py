@@ -5,9 +5,9 @@ from __future__ import annotations
 from onehot_lint.facts.arrays import Form, Labels
 from onehot_lint.facts.feeds import TORCH_DATASET
 from onehot_lint.facts.forms import VOID
+from onehot_lint.facts.pictures import Picture
 from onehot_lint.facts.shapes import MATRIX
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays.pictures import Picture
 from onehot_lint.libraries.arrays.views import view
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
@@ -23,7 +23,7 @@ def pascal_voc(call: Call) -> Value | None:
     if call.given(None, "transforms"):
         return None
     ids = Labels(call.step("the masks of Pascal VOC"), MATRIX, "uint8", form=Form.INDEX, levels=_VOC_LEVELS)
-    mask = Picture(ids.trail, "P", replace(ids, low=0, high=VOID, exact=True))
+    mask = Picture(ids.trail, "P", replace(ids, low=0, high=VOID, exact=True), MATRIX)
     sample: list[Value] = [Picture(call.step(""), "RGB"), mask]
     for position, name in enumerate(("transform", "target_transform")):
         if transform := call.given(None, name):

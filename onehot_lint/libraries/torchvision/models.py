@@ -31,6 +31,7 @@ _OF_THE_BODY = (
     *("progress", "dropout", "norm_layer", "zero_init_residual", "replace_stride_with_dilation", "width_mult"),
     *("stochastic_depth_prob", "image_size", "init_weights", "drop_rate", "memory_efficient", "attention_dropout", 1),
 )
+_OF_THE_HUB = ("source", "trust_repo", "force_reload", "verbose", "skip_validation")
 _BEFORE_THE_HEAD = ("_forward_impl", "flatten")
 """`forward` hands a matrix to the head whatever else is replaced, and never calls an attribute that it did not have."""
 
@@ -74,3 +75,16 @@ def output(call: Call) -> Value | None:
 def forget_head(call: Call) -> None:
     """Code out of view may be what replaces the stock head."""
     call.write(call.instance, _HEAD_NAME, call.unknown("a head that may have been replaced"))
+
+
+@library.function("torch.hub.load")
+def from_hub(call: Call) -> Value | None:
+    """The entry points of torchvision's own repository are its functions."""
+    call.parameters("repo_or_dir model")
+    call.ignore(*_OF_THE_HUB)
+    repository, name = text(call.value(None, "repo_or_dir")) or "", text(call.value(None, "model"))
+    if repository.partition(":")[0] != "pytorch/vision" or name is None:
+        return None
+    made = call.derived(call.args[2:])
+    made.name = f"torchvision.models.{name}"
+    return model(made)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.masks import Rescaled, Setting
+from onehot_lint.facts.pictures import Picture
 from onehot_lint.facts.shapes import ONE, UNKNOWN_SHAPE, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import cast_to
-from onehot_lint.libraries.arrays.pictures import Picture, resized
+from onehot_lint.libraries.arrays.pictures import resized
 from onehot_lint.libraries.arrays.support import dtype_of, passed
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Arg, Value, current, replace
+from onehot_lint.values.base import Arg, Value, current
 from onehot_lint.values.containers import Seq
 from onehot_lint.values.scalars import flag
 from onehot_lint.values.trail import Site
@@ -85,9 +86,8 @@ def resize(call: Call) -> Value | None:
 def _as_tensor(call: Call, given: Value) -> Array | None:
     if not isinstance(given, Picture):
         return None
-    pixels = given.pixels or Array(given.trail, dtype="uint8" if given.mode else None)
-    shape = Shape((ONE, None, None)) if pixels.rank == 2 else UNKNOWN_SHAPE
-    return passed(call, replace(pixels, trail=given.trail), shape=shape, backend="torch", many=False)
+    shape = Shape((ONE, None, None)) if given.shape.rank == 2 else UNKNOWN_SHAPE
+    return passed(call, given.array, shape=shape, backend="torch")
 
 
 def _scaled(call: Call, site: Site, source: Arg, plain_name: str) -> Value:

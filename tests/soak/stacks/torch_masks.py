@@ -80,7 +80,7 @@ def load(script, classes):
     masks = script.pick(
         "np.random.randint(0, NUM_CLASSES, (3, 4, 4))",
         "np.random.default_rng(0).integers(NUM_CLASSES, size=(3, 4, 4))",
-        "(np.arange(48) * 7 % NUM_CLASSES).reshape(3, 4, 4)",
+        "(np.arange(48) // 3 % NUM_CLASSES).reshape(3, 4, 4)",
     )
     script.add(f"y = {masks}", "x = 3 * np.eye(NUM_CLASSES, dtype='float32')[y].transpose(0, 3, 1, 2)")
     if script.chance(0.3):

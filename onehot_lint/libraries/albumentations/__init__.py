@@ -1,0 +1,5 @@
+"""Albumentations."""
+
+from onehot_lint.libraries.folders import Folder
+
+FOLDER = Folder(packages=("albumentations",))
