@@ -14,6 +14,7 @@ from onehot_lint.libraries.monai import rows as monai
 from onehot_lint.libraries.smp import models
 from onehot_lint.libraries.smp import rows as smp
 from onehot_lint.libraries.timm import rows as timm
+from onehot_lint.libraries.torchvision import segmenters
 from tests.examples import EXAMPLES, MAIN
 
 pytestmark = pytest.mark.proof
@@ -140,12 +141,16 @@ def test_an_activation_is_what_its_name_says(name, activation):
 def test_a_monai_network_gives_logits_for_each_channel(name):
     import torch
 
+    if "UNETR" in name:
+        pytest.importorskip("einops")
     torch.manual_seed(0)
     made, names = getattr(library("monai.networks.nets"), name), networks.NETWORKS[name].split()
     assert list(inspect.signature(made.__init__).parameters)[1 : 1 + len(names)] == names
     sizes = {"channels": (2, 4), "strides": (2,)} if name in ("UNet", "AttentionUnet") else {}
-    scores = made(spatial_dims=2, in_channels=1, out_channels=3, **sizes)(torch.randn(2, 1, 32, 32))
-    assert scores.shape == (2, 3, 32, 32) and scores.min() < 0
+    sizes |= {"img_size": 64, "hidden_size": 12, "mlp_dim": 4} if name == "UNETR" else {}
+    assert (inspect.signature(made.__init__).parameters["spatial_dims"].default == 3) == (name in networks.IN_SPACE)
+    scores = made(spatial_dims=2, in_channels=1, out_channels=3, **sizes)(torch.randn(2, 1, 64, 64))
+    assert scores.shape == (2, 3, 64, 64) and scores.min() < 0
 
 
 def test_which_resizing_invents_classes():
@@ -213,3 +218,12 @@ def test_the_hub_passes_its_other_arguments_to_the_entry_point(tmp_path, monkeyp
     monkeypatch.setenv("TORCH_HOME", str(tmp_path))
     model = torch.hub.load("pytorch/vision:v1", "resnet18", trust_repo=True, skip_validation=True, num_classes=4)
     assert model.fc.out_features == 4
+
+
+@pytest.mark.parametrize("name", segmenters.NETWORKS)
+def test_a_segmenter_ends_in_a_convolution_for_the_classes_of_pascal_voc(name):
+    import torch
+
+    with torch.device("meta"):
+        head = getattr(library("torchvision.models.segmentation"), name)(weights_backbone=None).classifier
+    assert (len(head), type(head[4]), head[4].out_channels) == (5, torch.nn.Conv2d, 21)

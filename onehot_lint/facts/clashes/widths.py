@@ -17,7 +17,7 @@ from onehot_lint.values.scalars import integer
 def _other_columns(_: Program, use: LossApplied) -> bool:
     labels, scores, units = use.truth, use.scores, use.units
     is_table = labels.form in (Form.FLAGS, Form.COLUMNS) and labels.rank == scores.rank == 2 and bool(use.row.takes)
-    is_mixed = labels.form is None and labels.rank == scores.rank == 2 and not labels.shape.is_column
+    is_mixed = labels.form is None and labels.rank == 2 and scores.rank in (2, None) and not labels.shape.is_column
     is_table |= is_mixed and use.row.target == "one-hot" and use.role == "call"
     if scores.width is None or scores.class_axis != -1 or not (labels.is_rows or is_table):
         return False

@@ -27,7 +27,7 @@ def convolution(call: Call) -> Value | None:
     call.parameters(
         "in_channels out_channels " + ("heads concat" if attends else "K" * (call.short_name == "ChebConv"))
     )
-    call.ignore(*_OF_THE_GRAPH)
+    call.ignore(*_OF_THE_GRAPH, "aggr", "negative_slope", *["normalize"] * (call.short_name == "GCNConv"))
     width = call.arg(None, "out_channels")
     heads, joins = integer(call.option(None, "heads", 1)), flag(call.option(None, "concat", True))
     return _ending_in(call, width) if width and (heads == 1 or joins is False) else None

@@ -17,13 +17,20 @@ MODEL, _HEAD = "monai.network", "<head>"
 NETWORKS = {
     **dict.fromkeys(("UNet", "BasicUNet", "AttentionUnet"), "spatial_dims in_channels out_channels"),
     "SegResNet": "spatial_dims init_filters in_channels out_channels",
+    "VNet": "spatial_dims in_channels out_channels",
+    "UNETR": "in_channels out_channels",
+    # Its first parameter differs between releases.
+    "SwinUNETR": "",
 }
+IN_SPACE = ("SegResNet", "BasicUNet", "VNet", "UNETR", "SwinUNETR")
+"""These have three axes unless they are told otherwise."""
 
 
 @library.function(*NETWORKS, within=("monai.networks.nets",))
 def network(call: Call) -> Value | None:
     call.parameters(NETWORKS[call.short_name])
-    axes, width = integer(call.value(None, "spatial_dims", "dimensions")), call.given(None, "out_channels")
+    usual = 3 if call.short_name in IN_SPACE and len(call.args) <= len(NETWORKS[call.short_name].split()) else None
+    axes, width = integer(call.option(None, "spatial_dims", usual, "dimensions")), call.given(None, "out_channels")
     if axes not in (1, 2, 3) or axes is None or width is None or call.partial or call.has("use_conv_final"):
         return None
     call.ignore_others()

@@ -54,6 +54,9 @@ def _as_lists(labels: Array) -> Array:
 
 def _loss(call: Call, maker: Maker, task: Setting | None, logits: Scores, labels: Array) -> Loss | None:
     options, site = {}, maker.site
+    if logits.rank == 4:
+        # Each segmenter resizes its logits and skips labels in a way of its own.
+        return None
     if logits.rank == 3:
         row: Row | None = rows.TOKENS
     elif maker.is_for_audio:

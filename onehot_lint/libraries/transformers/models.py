@@ -6,7 +6,7 @@ import re
 
 from onehot_lint.facts.arrays import Scores
 from onehot_lint.facts.events import ScoresMade
-from onehot_lint.facts.shapes import of_rank
+from onehot_lint.facts.shapes import Shape, of_rank
 from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.library import ANY, Call
 from onehot_lint.libraries.arrays import files
@@ -36,7 +36,7 @@ _OWN_CLASS = "transformers.model class"
 _LOGITS, _CONFIG = "<logits>", "<config>"
 _AUDIO, _DEBERTA = "<for audio>", "<may be deberta>"
 _FOR_AUDIO = re.compile("Data2VecAudio|Wav2Vec2|WavLM|Hubert|UniSpeech|SEW")
-_RANKS = {"Classifier": 2, "TokenClassifier": 3, "LanguageModel": 3}
+_RANKS = {"Classifier": 2, "TokenClassifier": 3, "LanguageModel": 3, "Segmenter": 4}
 _TYPING = ("dtype", "torch_dtype", "quantization_config", "load_in_8bit", "load_in_4bit")
 _MAKERS = [f"{name}{way}" for name in (*_RANKS, "Encoder") for way in ("", ".from_config", ".from_pretrained")]
 
@@ -56,6 +56,8 @@ def model(call: Call) -> Value:
     dtype = None if call.partial or call.has(*_TYPING) else "float32"
     shape, head = of_rank(_RANKS[kind], width and width.given.value), width and width.head
     made = Scores(call.step(""), shape, dtype, "torch", activation="linear", class_axis=-1, head=head)
+    if kind == "Segmenter":
+        made = replace(made, shape=Shape((None, shape.last, None, None)), class_axis=-3)
     # Code that comes with a checkpoint may compute anything.
     logits = call.unknown("a model with code of its own") if call.has("trust_remote_code") else made
     return Instance(call.site, (MODEL, PRETRAINED, MODULE), {_CONFIG: config, _LOGITS: logits, **traits})

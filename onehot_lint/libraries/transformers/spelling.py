@@ -7,6 +7,7 @@ from onehot_lint.libraries.registry import library
 _CLASSES = (
     (r"\w+For(?:Sequence|Image|Video)Classification(?:Learned|Fourier|ConvProcessing)?", "Classifier"),
     (r"(?!DataCollator)\w+ForTokenClassification", "TokenClassifier"),
+    (r"\w+ForSemanticSegmentation", "Segmenter"),
     (r"\w+(?:ForMaskedLM|ForCausalLM|LMHeadModel)", "LanguageModel"),
     (r"\w*PreTrainedModel", "PreTrainedModel"),
     (r"(?!PreTrainedModel|LanguageModel)[A-Z]\w*Model", "Encoder"),
