@@ -189,6 +189,18 @@ def run_import(flow: Interpreter, node: cst.Import) -> None:
             names.bind(flow, top, chain[0] if chain else flow.library.external(top))
 
 
+def files_written_by(flow: Interpreter, path: str) -> dict[Hashable, Value]:
+    """What another script leaves on the disk. Nothing else of its run is kept."""
+    mark, root, flow.rehearsing = flow.heap.mark(), flow.root, True
+    reached, ran = set(flow.reached), set(flow.ran)
+    with _on_import_fuel(flow):
+        run_module(flow, Module(path), flow.project.parse(path), "__main__")
+    written = dict(flow.disk.fields)
+    flow.heap.rollback(mark)
+    flow.root, flow.rehearsing, flow.reached, flow.ran = root, False, reached, ran
+    return written
+
+
 def by_name(flow: Interpreter, path: str, site: Site) -> Value:
     """What a dotted name stands for, once the longest module at its start has been imported."""
     parts = path.split(".")

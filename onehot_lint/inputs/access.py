@@ -44,9 +44,9 @@ class Access:
             raise UnreadError("it is a folder" if kind == disk.FOLDER else "it holds code")
         return file
 
-    def has_file(self, written: str) -> bool:
+    def has(self, written: str) -> bool:
         try:
-            return bool(self.file(written))
+            return bool(self._find(written))
         except UnreadError:
             return False
 
@@ -82,6 +82,14 @@ class Access:
             return []
         names = self._ask("names", folder, " ".join(suffixes))
         return [os.path.join(folder, name) for name in names.split("\0") if name]
+
+    def saver_of(self, name: str) -> str | None:
+        """The one other script or notebook in the entry's folder that seems to save an array under a name."""
+        if self.is_blind or not re.fullmatch(r"[\w.-]+", name) or not self._ask("extent", self.entry):
+            return None
+        saver = self._ask("saver", self.entry, name)
+        self.has_seen |= bool(saver)
+        return saver or None
 
     def _find(self, written: str) -> tuple[str, File]:
         top, is_anchored = "" if self.is_blind else self._ask("extent", self.entry), os.path.isabs(written)

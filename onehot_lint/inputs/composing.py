@@ -14,7 +14,7 @@ from onehot_lint.inputs.settings import Setting
 
 MAX_FILES = 100
 _SELF = "_self_"
-_HEADER = re.compile(r"\A(?:\s*#.*\n)*?\s*#\s*@package\s+(\S+)")
+_HEADER = re.compile(r"\A\s*#\s*@package\s+(\S+)")
 _ENTRY = re.compile(r"(?P<words>(?:(?:optional|override)\s+)*)(?P<group>[\w./-]+)(?:@(?P<package>[\w.]*))?")
 _NOT_FOLLOWED = "its defaults list has an entry that is not followed"
 
@@ -90,7 +90,7 @@ class Composer:
         for option in reversed(chosen.get(default.key, default.options) if default.is_choice else default.options):
             name = posixpath.join(default.group, option)
             relative = default.written.strip("/").replace("/", ".") if default.package is None else default.package
-            if not default.is_optional or self._access.has_file(self._path(name)):
+            if not default.is_optional or self._access.has(self._path(name)):
                 yield from self._expanded(name, _within(outer, relative, name), chosen, default.package is not None)
 
     def _defaults(self, name: str) -> list[_Default | None]:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
+from contextlib import suppress
 from itertools import islice
 
 from onehot_lint.config import roots
+from onehot_lint.source.document import UnreadableError, read_bytes
 
 FILE, FOLDER = "file", "folder"
 MISSING = "it is not there"
 OUTSIDE = "it is outside the project"
 MAX_ENTRIES = 25_000
+_MOST_SCRIPTS, _LARGEST_SCRIPT = 40, 1 << 20
 _NPY_MAGIC = b"\x93NUMPY"
 _LONGEST_NPY_HEADER = 246
 """That of an array of plain numbers is shorter."""
@@ -67,6 +71,28 @@ def names(folder: str, suffixes: str) -> str:
     """Those of its entries that end in one of some suffixes."""
     wanted = tuple(suffixes.split())
     return "\0".join(sorted(entry.name for entry in _entries(folder) if entry.name.endswith(wanted)))
+
+
+def saver(entry: str, name: str) -> str:
+    """The one file of code beside an entry in which a line saves an array under a name."""
+    saving = re.compile(
+        rb"(?:np|numpy)\.save\w*\([^\n]{0,100}?(?<![\w-])%s(?:\.np[yz])?\\?['\"]" % re.escape(name.encode())
+    )
+    others = [
+        each
+        for each in _entries(os.path.dirname(entry))
+        if each.name.endswith((".py", ".ipynb")) and each.path != entry
+    ]
+    savers = []
+    for other in others if len(others) <= _MOST_SCRIPTS else ():
+        with suppress(OSError, UnreadableError):
+            if (
+                other.is_file(follow_symlinks=False)
+                and other.stat().st_size <= _LARGEST_SCRIPT
+                and saving.search(read_bytes(other.path))
+            ):
+                savers.append(other.path)
+    return savers[0] if len(savers) == 1 else ""
 
 
 def npy_header(path: str) -> str:

@@ -161,7 +161,7 @@ def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
     if separator == BLANKS and layout.quote is None:
         return filter(None, map(str.split, lines))
     if separator == BLANKS:
-        separator, trims, lines = " ", True, (line.replace("\t", " ").strip(" \n") for line in lines)
+        separator, trims, lines = " ", True, (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
     quoting = csv.QUOTE_MINIMAL if layout.quote else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=separator, quotechar=layout.quote, quoting=quoting, skipinitialspace=trims)  # type: ignore[arg-type]
     return (row for row in reader if len(row) > 1 or (row and row[0].strip(" \t")))

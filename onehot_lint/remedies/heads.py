@@ -136,7 +136,8 @@ def _set_at_origin(scores: Scores, layer: Site, given: Arg, text_at: Callable[[S
         return SetArgument(call, keyword, text_at(call))
     literal = need(literal_of(given.value))
     readers = trail.origins()[0].readers()
-    need(all(use.site.calls == layer.calls for use in readers))
+    # A setting is there to be changed for all that read it.
+    need(literal.frame.parsed.is_settings or all(use.site.calls == layer.calls for use in readers))
     _need_for_one_layer(scores, layer, literal, readers)
     return Replace(literal, text_at(literal))
 

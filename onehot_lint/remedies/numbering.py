@@ -65,7 +65,13 @@ def shift_at_losses(plan: Plan, first: LossApplied) -> str:
             plan.revise(use, labels=lowered)
         else:
             need(all(each in faulty for each in targets(plan, [use])))
-            rewrite_target(plan, use, operated(use.truth, "- 1"), lowered)
+            # PyTorch takes nothing but tensors, whatever else is known of them.
+            given = (
+                replace(use.truth, backend="torch")
+                if use.dialect.tensors == "torch" and use.role == "call"
+                else use.truth
+            )
+            rewrite_target(plan, use, operated(given, "- 1"), lowered)
     if faulty == every:
         _decode_again(plan, faulty, (), False)
     else:

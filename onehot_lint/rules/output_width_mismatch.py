@@ -4,7 +4,8 @@
 One-hot and multi-hot labels need exactly one output for each column, class indices need an output for the largest
 index, and a binary loss on one label a sample needs a single output. Otherwise the loss raises; under XLA, which Keras
 turns on with a GPU, an index that is too large gives NaN instead. One unit under a categorical loss cannot tell any
-classes apart. It is only a warning on a model that is seen to do nothing but predict.
+classes apart. It is only a warning on a model that is seen to do nothing but predict, and where a table or a folder has
+fewer classes than the head, since it may be a sample.
 
 `tf.one_hot` and `np.eye` keep the last axis of a column of labels, such as CIFAR's. Rows of shape `(n, 1, k)` do not
 fit `(n, k)` outputs either.
@@ -31,7 +32,7 @@ from onehot_lint.facts.arrays import Form, Scores
 from onehot_lint.facts.clashes import Clashing, clashing
 from onehot_lint.facts.events import IndexEncoded, LossApplied
 from onehot_lint.facts.forms import Task
-from onehot_lint.facts.measures import Clash
+from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import difference
 from onehot_lint.remedies.activations import fit_head
@@ -45,12 +46,14 @@ from onehot_lint.remedies.widths import widen_to_head
 from onehot_lint.rules.shared.fault import Fault, activations, of_labels, unless_idle
 from onehot_lint.rules.shared.telling import called, loss_for, loss_name, loss_site, one_unit_help
 from onehot_lint.values.scalars import integer
+from onehot_lint.values.softness import basis_of
+from onehot_lint.values.trail import Basis
 
 _KINDS = (Clash.OTHER_COLUMNS, Clash.INDEX_TOO_LARGE, Clash.MANY_UNITS, Clash.ONE_UNIT)
 
 
 def check(program: Program) -> Iterator[Fault]:
-    for found in map(unless_idle, clashing(program, *_KINDS)):
+    for found in map(_unless_sampled, map(unless_idle, clashing(program, *_KINDS))):
         use, scores = found.first, found.first.scores
         site = scores.head.site if scores.head and use.truth.form else loss_site(use)
         message = f"the model has {_outputs(scores)}, but {_disagreement(found)}"
@@ -69,6 +72,14 @@ def check(program: Program) -> Iterator[Fault]:
             )
             advice, label = "squeeze the column before it is encoded", "gives shape (n, 1, classes)"
             yield of_labels(found, encoding.site, message, advice, squeeze_before_encoding(found.uses), label=label)
+
+
+def _unless_sampled(found: Clashing) -> Clashing:
+    """The files in a repository may be a sample, and lack classes that the real data has."""
+    labels, units = found.first.truth, found.first.units or 0
+    count = integer(labels.width) if labels.form is Form.ONE_HOT else None
+    is_counted = count is not None and labels.high == count - 1 and basis_of(labels.width) is Basis.READ
+    return found._replace(harm=Harm.MISLEADS) if is_counted and (count or 0) < units else found
 
 
 def _outputs(scores: Scores) -> str:

@@ -55,7 +55,8 @@ class Inputs:
     def _found(self, entry: str, relative: str, anchored: str) -> str:
         return disk.found(entry, self.answered(("extent", entry))[-1], relative, bool(anchored))
 
-    _counts, _names, _npy_header = staticmethod(disk.counts), staticmethod(disk.names), staticmethod(disk.npy_header)
+    _counts, _names = staticmethod(disk.counts), staticmethod(disk.names)
+    _saver, _npy_header = staticmethod(disk.saver), staticmethod(disk.npy_header)
 
     def _module(self, importer: str, dotted: str) -> str:
         return SEPARATOR.join(self._resolver.chain(importer, dotted))

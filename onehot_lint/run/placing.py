@@ -88,11 +88,11 @@ def _subject_values(fault: Fault) -> Iterator[Value]:
     for event in (each for each in subjects if isinstance(each, Event)):
         yield from _values(event)
         if isinstance(event, LossApplied):
-            named = event.scores.activator and event.scores.activator.name
+            head, activator = event.scores.head, event.scores.activator
             options = (
                 arg for each in (event.loss, *event.metrics) if each for arg in (each.written, *each.options.values())
             )
-            yield from (arg.value for arg in (named, *options) if arg)
+            yield from (arg.value for arg in (head and head.width, activator and activator.name, *options) if arg)
 
 
 def _values(event: Event) -> Iterator[Value]:

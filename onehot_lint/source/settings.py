@@ -42,7 +42,9 @@ class SettingsCell(ParsedCell):
         if start == end:
             return self.tree
         if (start, False) not in self._nodes:
-            node = self._nodes[start, False] = _literal(value)
+            # INI has only text, in which a number is edited as a number.
+            is_number = isinstance(value, str) and re.fullmatch("[1-9][0-9]{0,8}", self.cell.text[start:end])
+            node = self._nodes[start, False] = _literal(int(str(value)) if is_number else value)
             self._places.ranges[id(node)] = start, end
         return self._nodes[start, False]
 

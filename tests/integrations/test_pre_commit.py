@@ -44,6 +44,12 @@ def test_hooks(checkout, project, tmp_path, monkeypatch):
     assert "error[OH207]" in only_the_model.stderr
     assert "--> train.py:4:" in only_the_model.stderr
 
+    by_settings = NETWORK.replace("keras\n", "json, keras\n").replace("10", 'json.load(open("run.json"))["width"]')
+    assert commit({"model.py": by_settings, "run.json": '{"width": 10}', ".babelrc": "{,}"}).returncode == 0
+    only_a_setting = commit({"run.json": '{"width": 9}'})
+    assert only_a_setting.returncode == 1
+    assert "::: run.json:1:11" in only_a_setting.stderr
+
     in_a_notebook = commit({"model.py": NETWORK, "a.ipynb": notebook(FAULTY)})
     assert in_a_notebook.returncode == 1
     assert "--> a.ipynb:cell 2:4:28" in in_a_notebook.stderr

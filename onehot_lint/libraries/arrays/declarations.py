@@ -56,6 +56,8 @@ def _count(call: Call, number: int) -> Value:
 
 def asserted(flow: Interpreter, test: cst.BaseExpression) -> None:
     for claim in claims.made_by(test):
+        if flow.project.access.is_blind:
+            return
         call = Call(flow, flow.site(test), "assert", [])
         value, operand = flow.eval(claim.subject), flow.eval(claim.operand)
         if _may_learn(value, claim) and (changes := dict(_learnt(call, value, claim, operand))):
@@ -63,7 +65,8 @@ def asserted(flow: Interpreter, test: cst.BaseExpression) -> None:
             made = array if isinstance(array, Labels) or "form" not in changes else Labels(**array.common())
             trail = Step(call.site, _ASSERTED, (array.trail,), passes=True)
             trail.sharing = array.trail.sharing
-            flow.heap.revise(value, resting_on(replace(made, trail=trail, **changes), basis_of(operand)))
+            flow.project.access.has_seen, basis = True, max(Basis.READ, basis_of(operand))
+            flow.heap.revise(value, resting_on(replace(made, trail=trail, **changes), basis))
 
 
 def _may_learn(value: Value, claim: claims.Claim) -> bool:

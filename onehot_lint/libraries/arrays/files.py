@@ -6,7 +6,9 @@ from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.flow import escapes
 from onehot_lint.flow.library import Call
 from onehot_lint.inputs import UnreadError
+from onehot_lint.inputs.disk import MISSING
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.savers import saved_elsewhere
 from onehot_lint.libraries.arrays.stored import array_in
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.python.opening import key_of, note_written, unread
@@ -100,7 +102,8 @@ def load(call: Call) -> Value | None:
     try:
         return array_in(call, call.first)
     except UnreadError as error:
-        return unread(call, error, "an array from a file")
+        saved = saved_elsewhere(call, call.first) if str(error) == MISSING else None
+        return saved or unread(call, error, "an array from a file")
 
 
 @library.function("shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.move", "os.replace", "os.rename")

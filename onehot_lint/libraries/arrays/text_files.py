@@ -46,7 +46,7 @@ def _read(call: Call, dtype: str | None) -> Array:
     columns = [_typed(stored.labels_of(call, each, trail), dtype) for each in _columns(call, file, options, dtype)]
     if len(columns) == 1:
         return columns[0]
-    made = Array(trail, Shape((None, stored.count_of(call, len(columns)))), dtype, "numpy", True)
+    made = TextFile(trail, Shape((None, stored.count_of(call, len(columns)))), dtype, "numpy", True)
     stored.keep_columns(made, columns, dtype)
     return made
 

@@ -97,6 +97,8 @@ def merge_into(target: Config, source: Value, site: Site) -> None:
             key: Unknown(site, "settings that others may replace") for key in (*target.fields, OTHER_VALUES)
         }
         return
+    if source.trail.site.frame.parsed.is_settings:
+        target.trail.site = source.trail.site
     for key, held in source.fields.items():
         old = target.fields.get(key, target.fields.get(OTHER_VALUES))
         if isinstance(old, Config) and isinstance(held, Dict):

@@ -73,7 +73,7 @@ def _composed(call: Call, folder: Value, name: Value, overrides: list[str] | Non
             if isinstance(part, Dict):
                 part.fields.pop("defaults", None)
                 for key in reversed(package):
-                    part = Dict(call.site, {key: Arg(part)})
+                    part = Dict(part.trail.site, {key: Arg(part)})
                 merge_into(made, part, call.site)
         made.fields["hydra"] = call.unknown("Hydra's own settings")
         return resting_on(made, Basis.SOFT, depth=0)

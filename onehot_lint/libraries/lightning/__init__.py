@@ -2,4 +2,6 @@
 
 from onehot_lint.libraries.folders import Folder
 
-FOLDER = Folder(packages=("lightning",), host="torch")
+FOLDER = Folder(
+    packages=("lightning",), host="torch", words={"command line": ("LightningCLI",)}, signs=(("command line",),)
+)

@@ -8,4 +8,5 @@ _CLASSES = (
     r"^(?:pytorch_)?lightning(?:_fabric)?\.(?:[a-z_]+\.)*(?=(?:Trainer|Lightning(?:Module|DataModule|CLI)|Fabric)\b)"
 )
 
+library.trusted |= {"pytorch_lightning", "lightning_utilities"}
 library.respell(("lightning", "pytorch_lightning"), (_CLASSES, "lightning."))

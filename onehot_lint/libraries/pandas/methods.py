@@ -225,7 +225,7 @@ def to_numpy(call: Call) -> Value:
     if call.name == "to_numpy" and (wanted := call.given(1, "dtype")):
         made = cast_to(made, wanted.value)
     made = view_of(table_of(call), made)
-    if table.closed and not call.given(1, "dtype"):
+    if table.closed and table.flat and not call.given(1, "dtype"):
         keep_columns(made, list(tables.known_columns(call, table).values()), _common_type(call, table))
     if table.codings:
         owner = Instance(call.site, ())

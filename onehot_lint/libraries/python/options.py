@@ -6,6 +6,7 @@ from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.functions import UNCALLED
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.python.reflection import exit_
+from onehot_lint.libraries.python.settings import DottedDict, rebuilt
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value
 from onehot_lint.values.containers import Dict, Seq, tuple_of, unpacked
@@ -108,6 +109,8 @@ def override_defaults(call: Call) -> None:
 @library.function("argparse.Namespace", "types.SimpleNamespace", "easydict.EasyDict")
 def namespace(call: Call) -> Value | None:
     call.ignore_others()
+    if call.short_name == "EasyDict" and isinstance(call.first, Dict) and call.args and not call.keywords:
+        return rebuilt(call.first, DottedDict)
     entries = call.first.entries if call.args and isinstance(call.first, Dict) else {}
     made = Instance(call.site, ())
     made.fields.update({key: arg.value for key, arg in (*entries.items(), *call.keywords.items())})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Array
+from onehot_lint.facts.arrays import Array, Labels
 from onehot_lint.facts.feeds import TORCH_DATASET, Feed
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.batches import batched, each_array, new_batches, sample_at
@@ -65,7 +65,10 @@ def _some(call: Call, source: Value, by_value: bool) -> Feed:
 @library.function("Subset", within=_DATA)
 def subset(call: Call) -> Value:
     call.ignore(1, "indices")
-    return _some(call, call.value(0, "dataset"), by_value=True)
+    places = call.value(1, "indices")
+    # Some of a shuffle of all the positions. A count that is written out may be that of a few sorted rows.
+    is_drawn = isinstance(places, Labels) and places.mixed and places.exact and places.high is None
+    return _some(call, call.value(0, "dataset"), by_value=not is_drawn)
 
 
 @library.function("random_split", within=_DATA)
