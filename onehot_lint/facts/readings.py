@@ -82,7 +82,7 @@ def is_multi_label(program: Program, use: LossApplied) -> bool:
     """Rows of 0s and 1s may be one-hot. They are taken for multi-hot if each output is read as its own yes or no."""
     labels, scores = use.truth, use.scores
     is_marked_so = labels.form in (None, Form.FLAGS) and difference(labels.several, labels.width) == 0
-    if is_marked_so and labels.rank == 2 and (use.units or 0) > 2:
+    if is_marked_so and labels.rank == 2 and scores.rank in (2, None) and (use.units or 0) > 2:
         return not difference(labels.width, scores.width)
     if labels.form not in (Form.FLAGS, Form.COLUMNS):
         return labels.form is Form.MULTI_HOT

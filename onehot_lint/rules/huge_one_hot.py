@@ -96,7 +96,7 @@ def _kept_shape(program: Program, event: IndexEncoded) -> Shape | None:
 
 def _is_huge(program: Program, event: IndexEncoded) -> bool:
     limits, width = program.thresholds, _width(event)
-    shape = _kept_shape(program, event) if width else None
+    shape = _kept_shape(program, event) if width and event.source.written else None
     if shape is None:
         return False
     if (size := _bytes(event, shape)) is not None:

@@ -121,7 +121,9 @@ def _after_write(call: Call, array: Labels, parts: list[Value], value: Labels) -
 
 def _is_chosen_by_value(array: Labels, parts: list[Value]) -> bool:
     """`y[y == 3] = 0` removes a class. So may any write to an array that is no longer being filled."""
-    return array.blank is None or any(array.trail in part.trail.ancestry() for part in parts)
+    return (
+        array.blank is None or all(map(is_whole, parts)) or any(array.trail in part.trail.ancestry() for part in parts)
+    )
 
 
 def _with_ids(call: Call, array: Labels, value: Labels, fresh: bool, replaces: bool) -> Labels:
@@ -146,7 +148,9 @@ def _highest_written(buffer: Labels, value: Labels) -> int | None:
 
 
 def _may_mark(array: Labels, parts: list[Value]) -> bool:
-    zeros = array.blank is not None and (array.high == 0 or array.form in (Form.ONE_HOT, Form.FLAGS))
+    zeros = array.blank is not None and (
+        array.high == 0 or array.form in (Form.ONE_HOT, Form.FLAGS) or (array.form, array.high) == (None, 1)
+    )
     if not zeros or integer(array.width) == 1 or any(isinstance(part, Slice) for part in parts):
         return False
     # In a vector, a mask or a run of positions sets binary labels. One position marks a class.
@@ -168,11 +172,11 @@ def _marked(call: Call, array: Labels, parts: list[Value], fresh: bool) -> Label
         known = {"low": ids.low, "high": ids.high, "exact": ids.exact} if ids.form is Form.INDEX else {}
         return replace(Labels(**array.common(), form=Form.ONE_HOT, blank=array.blank), **known)  # type: ignore[arg-type]
     made = Labels(**array.common(), low=0, high=1, blank=array.blank)
-    made = replace(made, several=array.width) if _marks_several(call, parts, loops) else made
+    made = replace(made, several=array.width) if _marks_several(call, array, parts, loops) else made
     return made if array.rank == 1 else replace(made, form=Form.FLAGS, independent=loops >= array.rank)
 
 
-def _marks_several(call: Call, parts: list[Value], loops: int) -> bool:
+def _marks_several(call: Call, array: Labels, parts: list[Value], loops: int) -> bool:
     """One row gets a 1 for each of a list of ids, or on every pass of a loop of its own."""
     *row, column = parts
     if len(row) > 1 or not all(map(is_single, row)):
@@ -182,6 +186,9 @@ def _marks_several(call: Call, parts: list[Value], loops: int) -> bool:
         return ids.rank in (1, None) and isinstance(column, Seq) and integer(ids.shape.last) != 1
     loop = call.flow.loop
     if loop is None or loops != len(parts) or call.flow.forks > loop.forks or loop.filters or loop.breaks:
+        return False
+    if not any(step.site.node is call.site.node and step.site.tick > loop.began for step in array.trail.ancestry()):
+        # Only a second pass shows that the loop goes on after a mark.
         return False
     scope = call.site.frame.scope
     older = [

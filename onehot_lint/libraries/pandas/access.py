@@ -151,6 +151,9 @@ def locate(call: Call) -> Value | None:
     table, by_name, rows, columns = _located(call)
     if is_single(rows):
         tables.note_read(call, table, getattr(columns, "value", None))
+        if rows.kinds == ("str",):
+            # A name may stand for many rows.
+            return None
         if isinstance(columns, Const):
             names = [columns.value] if by_name else _names_at(table, columns) or [("position", integer(columns))]
             return cell(call, table, names[0])

@@ -124,7 +124,8 @@ def collect(call: Call) -> Value:
         call.ignore_others()
     if not call.args:
         return call.unknown() if kind == "iterator" else Seq(kind, call.site, Items())
-    if isinstance(call.first, Unknown):
+    # A single cell that can be listed holds text.
+    if isinstance(call.first, Unknown) or (isinstance(call.first, Array) and call.first.rank == 0):
         return Unknown(call.site, "", (call.first.trail,), passes=True)
     if (
         isinstance(call.first, Array)
