@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 
 import libcst as cst
 
+from onehot_lint.source import syntax
+
 Parent = Callable[[cst.CSTNode], cst.CSTNode]
 
 
@@ -103,6 +105,13 @@ def is_constant(node: cst.CSTNode) -> bool:
 
 def is_operation(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.BinaryOperation | cst.IfExp) and not node.lpar
+
+
+def has_jump_around(node: cst.CSTNode, root: cst.CSTNode) -> bool:
+    """Whether the innermost loop around a node can leave a pass early."""
+    bodies = (list(syntax.walk(each.body)) for each in syntax.walk(root) if isinstance(each, cst.For | cst.While))
+    innermost = min((body for body in bodies if any(each is node for each in body)), key=len, default=[])
+    return any(isinstance(each, cst.Break | cst.Continue | cst.Return) for each in innermost)
 
 
 def has_one_argument(node: cst.CSTNode) -> bool:

@@ -16,6 +16,7 @@ from onehot_lint.libraries.arrays.memory import change, is_number, overwrite, re
 from onehot_lint.libraries.arrays.subscripts import is_single, is_whole, parts_of
 from onehot_lint.libraries.arrays.support import in_new_order, passed, settled
 from onehot_lint.libraries.registry import library
+from onehot_lint.source import structure
 from onehot_lint.values.base import Value, replace
 from onehot_lint.values.containers import Seq, Slice
 from onehot_lint.values.scalars import flag, integer, text
@@ -148,9 +149,7 @@ def _highest_written(buffer: Labels, value: Labels) -> int | None:
 
 
 def _may_mark(array: Labels, parts: list[Value]) -> bool:
-    zeros = array.blank is not None and (
-        array.high == 0 or array.form in (Form.ONE_HOT, Form.FLAGS) or (array.form, array.high) == (None, 1)
-    )
+    zeros = array.blank is not None and (array.high == 0 or array.form in (Form.ONE_HOT, Form.FLAGS))
     if not zeros or integer(array.width) == 1 or any(isinstance(part, Slice) for part in parts):
         return False
     # In a vector, a mask or a run of positions sets binary labels. One position marks a class.
@@ -172,11 +171,11 @@ def _marked(call: Call, array: Labels, parts: list[Value], fresh: bool) -> Label
         known = {"low": ids.low, "high": ids.high, "exact": ids.exact} if ids.form is Form.INDEX else {}
         return replace(Labels(**array.common(), form=Form.ONE_HOT, blank=array.blank), **known)  # type: ignore[arg-type]
     made = Labels(**array.common(), low=0, high=1, blank=array.blank)
-    made = replace(made, several=array.width) if _marks_several(call, array, parts, loops) else made
+    made = replace(made, several=array.width) if _marks_several(call, parts, loops) else made
     return made if array.rank == 1 else replace(made, form=Form.FLAGS, independent=loops >= array.rank)
 
 
-def _marks_several(call: Call, array: Labels, parts: list[Value], loops: int) -> bool:
+def _marks_several(call: Call, parts: list[Value], loops: int) -> bool:
     """One row gets a 1 for each of a list of ids, or on every pass of a loop of its own."""
     *row, column = parts
     if len(row) > 1 or not all(map(is_single, row)):
@@ -185,10 +184,7 @@ def _marks_several(call: Call, array: Labels, parts: list[Value], loops: int) ->
         ids = as_array(call, column)
         return ids.rank in (1, None) and isinstance(column, Seq) and integer(ids.shape.last) != 1
     loop = call.flow.loop
-    if loop is None or loops != len(parts) or call.flow.forks > loop.forks or loop.filters or loop.breaks:
-        return False
-    if not any(step.site.node is call.site.node and step.site.tick > loop.began for step in array.trail.ancestry()):
-        # Only a second pass shows that the loop goes on after a mark.
+    if loop is None or loops != len(parts) or call.flow.forks > loop.forks:
         return False
     scope = call.site.frame.scope
     older = [
@@ -196,7 +192,8 @@ def _marks_several(call: Call, array: Labels, parts: list[Value], loops: int) ->
         for name, held in scope.fields.items()
         if name not in scope.history or scope.history[name][-1][0] < loop.began
     ]
-    return all(each in older for each in row) and column not in older
+    is_own_loop = all(each in older for each in row) and column not in older
+    return is_own_loop and not structure.has_jump_around(call.site.node, scope.node or call.site.frame.parsed.tree)
 
 
 @library.method("array", "scatter_", "scatter")
