@@ -63,9 +63,10 @@ def project_root(folder: str) -> str:
 
 def repository_root(folder: str) -> str:
     """The checkout, or its superproject. Without one, the widest of the projects above and the working folder."""
-    if tops := checkouts(folder):
+    candidates = _candidates(folder)
+    if tops := list(filter(is_work_tree, candidates)):
         return next((top for top in tops if not _is_submodule(top)), tops[-1])
-    projects = [each for each in _candidates(folder) if _holds(each, "pyproject.toml")]
+    projects = [each for each in candidates if _holds(each, "pyproject.toml")]
     return min([*projects, _working_folder_above(folder) or package_root(folder)], key=len)
 
 
@@ -112,7 +113,7 @@ def _is_submodule(top: str) -> bool:
 
 
 def _holds(folder: str, *names: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, name)) for name in names)
+    return any(os.access(os.path.join(folder, name), os.F_OK) for name in names)
 
 
 def _pointed_to(folder: str, name: str) -> str | None:

@@ -15,7 +15,7 @@ from onehot_lint.facts.measures import Row
 from onehot_lint.facts.program import Program
 from onehot_lint.values import naming
 from onehot_lint.values.base import Arg
-from onehot_lint.values.objects import Deferred, External, Function, Module
+from onehot_lint.values.objects import External, Function, Imported, Module
 from onehot_lint.values.scalars import text
 
 _SLIP, _NEAR = 0.85, 0.6
@@ -86,7 +86,7 @@ def _may_be_registered(found: Unresolved) -> bool:
     for site in (found.written.site, found.use.site):
         for value in site.frame.scope.module.fields.values():
             is_foreign = isinstance(value, External) and found.vocabulary.may_be_extended_by(value.path)
-            module = value.module if isinstance(value, Deferred) else value
+            module = value.module if isinstance(value, Imported) else value
             if is_foreign or (isinstance(module, Module) and not module.started):
                 return True
     return False

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from onehot_lint.flow import attributes, branching, decorators, escapes, functions, modelling
+from onehot_lint.flow import attributes, branching, decorators, escapes, functions, modelling, postponing
 from onehot_lint.flow.library import ANY, Call, lookup
 from onehot_lint.values.base import Arg, OneOf, Unknown, Value
 from onehot_lint.values.containers import OTHER_VALUES, Container, Dict, Items, Seq
@@ -18,6 +19,7 @@ from onehot_lint.values.trail import OUT_OF_VIEW, Site
 if TYPE_CHECKING:
     from onehot_lint.flow.interpreter import Interpreter
 
+_LITERALS = frozenset({cst.SimpleString, cst.Integer, cst.Float})
 _OPERANDS = {"__getitem__": 2, "__delitem__": 2, "__setitem__": 3, "__setattr__": 3}
 """Models of operators count on their operands, which a call by name need not give."""
 AS_MAPPING = "<as mapping>"
@@ -32,12 +34,15 @@ NO_RETURN = "a call that does not return"
 
 def evaluate(flow: Interpreter, node: cst.Call) -> Value:
     site, target = Site(node, flow.frame), node.func
+    if len(flow.modules) > 1 and postponing.asks_about_machine(flow, node):
+        return Unknown(site, "a question about the machine")
     callee = _callee(flow, target, site)
+    is_inert = type(callee) is External and flow.library.is_inert(callee)
     args: list[Arg] = []
     keywords: dict[str, Arg] = {}
     spilled: Items | None = None
     partial = False
-    for argument in node.args:
+    for argument in () if is_inert and _are_literals(node.args) else node.args:
         arg = flow.arg(argument.value)
         if argument.keyword is not None:
             keywords[argument.keyword.value] = arg
@@ -50,7 +55,8 @@ def evaluate(flow: Interpreter, node: cst.Call) -> Value:
         else:
             more = flow.iterate(arg.value, site) if argument.star else Items([arg.value])
             spilled = spilled.plus(more) if spilled else more
-    if type(callee) is External and flow.library.is_inert(callee):
+    if is_inert:
+        assert isinstance(callee, External)
         return _inert(flow, site, callee.name, [*args, Arg(Seq("list", site, spilled))] if spilled else args, keywords)
     if not flow.replaying:
         flow.evaluations.setdefault(id(node), []).append(site)
@@ -63,6 +69,10 @@ def evaluate(flow: Interpreter, node: cst.Call) -> Value:
         )
     escapes.use(rest, site, OUT_OF_VIEW)
     return invoke(flow, callee, site, args, keywords, partial=True)
+
+
+def _are_literals(arguments: Sequence[cst.Arg]) -> bool:
+    return _LITERALS.issuperset([type(argument.value) for argument in arguments])
 
 
 def _spread_keywords(mapping: Value, keywords: dict[str, Arg], site: Site) -> bool:
@@ -115,9 +125,9 @@ def invoke(
 def _dispatch(
     flow: Interpreter, callee: Value, site: Site, args: list[Arg], keywords: dict[str, Arg], partial: bool
 ) -> Value:
-    if isinstance(callee, External):
+    if type(callee) is External:
         return _external(Call(flow, site, callee.name, args, keywords, partial, callee.path))
-    if isinstance(callee, Method):
+    if type(callee) is Method:
         return _method(Call(flow, site, callee.name, [callee.receiver, *args], keywords, partial))
     if isinstance(callee, Function):
         run = functions.run if callee.memo is None else functions.run_memoised

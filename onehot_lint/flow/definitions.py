@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from onehot_lint.flow import decorators, names
+from onehot_lint.flow import decorators, names, postponing
 from onehot_lint.source.syntax import code, dotted
-from onehot_lint.values.objects import Class, Deferred, External, Function, Instance
+from onehot_lint.values.objects import Class, External, Function, Instance
 from onehot_lint.values.scalars import Const
 from onehot_lint.values.trail import Frame, Mutable, Scope, Site
 
@@ -69,7 +69,7 @@ def run_class(flow: Interpreter, node: cst.ClassDef) -> None:
     bases = [flow.eval(base.value) for base in node.bases]
     wrappers = [each.decorator for each in node.decorators]
     called = [each.func if isinstance(each, cst.Call) else each for each in wrappers]
-    makers = [flow.eval(each) for each in called if not isinstance(names.peek(flow, dotted(each)), Deferred)]
+    makers = [flow.eval(each) for each in called if not postponing.is_projects(flow, dotted(each))]
     scope, defined_before = Scope(outer.scope, node), len(flow.functions)
     with flow.entered(Frame(outer.parsed, scope, _qualified(outer, node.name.value), outer.caller)):
         flow.run((node.body,))

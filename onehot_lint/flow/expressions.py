@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from onehot_lint.flow.interpreter import Interpreter
 
 _DISPLAYS = {cst.Tuple: "tuple", cst.List: "list", cst.Set: "set"}
+_ESCAPES = frozenset("\\{}")
 _LONGEST_NUMBER = 40
 _LONGEST_STRING = 100_000
 
@@ -70,8 +71,8 @@ def _formatted(flow: Interpreter, node: cst.FormattedString) -> Value:
     pieces: list[str | None] = []
     values = []
     for part in node.parts:
-        if isinstance(part, cst.FormattedStringText):
-            pieces.append(None if set(part.value) & set("\\{}") else part.value)
+        if type(part) is cst.FormattedStringText:
+            pieces.append(part.value if _ESCAPES.isdisjoint(part.value) else None)
         elif isinstance(part, cst.FormattedStringExpression):
             value = flow.eval(part.expression)
             escapes.use(value, site, "builtins.print", (Arg(value),))
@@ -89,7 +90,7 @@ def _display(flow: Interpreter, node: cst.Tuple | cst.List | cst.Set) -> Value:
     items = Items()
     args: list[Arg] = []
     for element in node.elements:
-        if isinstance(element, cst.StarredElement):
+        if type(element) is cst.StarredElement:
             items = items.plus(Items([arg.value for arg in args])).plus(flow.iterate(flow.eval(element.value), site))
             args = []
         else:
@@ -122,13 +123,13 @@ def _attribute(flow: Interpreter, node: cst.Attribute) -> Value:
 def index_of(flow: Interpreter, node: cst.Subscript) -> Arg:
     site = flow.site(node)
     parts = [_index_part(flow, element.slice, site) for element in node.slice]
-    if len(parts) == 1 and not isinstance(node.slice[0].comma, cst.Comma):
+    if len(parts) == 1 and type(node.slice[0].comma) is not cst.Comma:
         return parts[0]
     return Arg(Seq("tuple", site, Items([part.value for part in parts]), [part.site for part in parts]))
 
 
 def _index_part(flow: Interpreter, node: cst.BaseSlice, site: Site) -> Arg:
-    if isinstance(node, cst.Slice):
+    if type(node) is cst.Slice:
         return Arg(Slice(*(flow.eval(end) if end else None for end in (node.lower, node.upper, node.step))))
     return flow.arg(node.value) if isinstance(node, cst.Index) else Arg(Unknown(site))
 
@@ -144,13 +145,13 @@ def _binary(flow: Interpreter, node: cst.BinaryOperation) -> Value:
 
 def _unary(flow: Interpreter, node: cst.UnaryOperation) -> Value:
     operand, site = flow.arg(node.expression), flow.site(node)
-    if isinstance(node.operator, cst.Not):
+    if type(node.operator) is cst.Not:
         escapes.test(operand.value, site)
         known = operators.truth(operand.value)
         if known is None:
             return operators.boolean(site)
         return computed_from(Const(not known, site), operand.value)
-    if isinstance(node.operator, cst.Minus):
+    if type(node.operator) is cst.Minus:
         return operators.binary(flow, "*", operand, Arg(Const(-1)), site)
     if isinstance(node.operator, cst.BitInvert):
         operand.value.trail.use(site, "~", (operand,))

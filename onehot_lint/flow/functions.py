@@ -31,7 +31,7 @@ def run(
         return flow.invoke(decorators.resolved(flow, function), site, args, keywords, partial)
     node = function.node
     flow.fuel = flow.fuel - 1 if now() < flow.last_tick else 0
-    is_spent = flow.fuel <= 0 or (flow.thrift is not None and flow.thrift.refuses(function, site, flow.fuel))
+    is_spent = flow.fuel <= 0 or (flow.thrift is not None and flow.thrift.refuses(flow, function, site))
     if is_spent or len(flow.stack) >= MAX_CALL_DEPTH or flow.stack.count(node) >= MAX_REENTRIES:
         for arg in (*args, *keywords.values()):
             if site.node is flow.statement:
@@ -48,9 +48,10 @@ def run(
     frame = Frame(parsed, scope, function.name, site)
     _bind_parameters(function, frame, site, args, dict(keywords), partial)
     activation = Activation(function, flow.heap.position, flow.forks, flow.loop)
+    activation.repeating = flow.repeating
     activation.for_effect = site.node is flow.statement
     activation.receiver = args[0].value if args else None
-    generator = "yield" in parsed.cell.text and parsed.summary(node.body).yields
+    generator = parsed.has_generators and parsed.summary(node.body).yields
     outer = flow.frame, flow.activation, flow.conditions
     flow.frame, flow.activation = frame, activation
     flow.stack.append(node)

@@ -16,7 +16,7 @@ from onehot_lint.source.parsing import ParsedFile
 from onehot_lint.source.syntax import dotted
 from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.containers import unpacked
-from onehot_lint.values.objects import Deferred, Module
+from onehot_lint.values.objects import Imported, Module, Postponed
 from onehot_lint.values.scalars import Const, text
 from onehot_lint.values.trail import Frame, Scope, Site, now
 
@@ -30,7 +30,7 @@ MAX_PROMPT_MODULES = 30
 MAX_PROMPT_DEPTH = 2
 
 
-class _Imported(Module):
+class _Dependency(Module):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.promises = False
@@ -50,6 +50,7 @@ def run_module(flow: Interpreter, module: Module, file: ParsedFile | None, name:
         for parsed in file.cells if file else ():
             flow.run_cell(parsed, Frame(parsed, module.scope))
     flow.importing -= 1
+    module.scope.finished = now()
 
 
 @contextmanager
@@ -75,7 +76,7 @@ def _on_import_fuel(flow: Interpreter) -> Iterator[None]:
 
 
 def _module(flow: Interpreter, path: str) -> Module:
-    return flow.modules.get(path) or flow.modules.setdefault(path, _Imported(path))
+    return flow.modules.get(path) or flow.modules.setdefault(path, _Dependency(path))
 
 
 def start(flow: Interpreter, module: Module) -> None:
@@ -116,13 +117,13 @@ def _run_promptly(flow: Interpreter, module: Module) -> None:
 def resolve(flow: Interpreter, scope: Scope, name: str) -> Value:
     """Replace a deferred import by its value."""
     deferred = scope.fields[name]
-    assert isinstance(deferred, Deferred)
-    if postponing.is_postponed(deferred):
-        if flow.thrift is not None and postponing.is_large_table(deferred):
-            return Unknown(deferred.site, "a large table in another module")
+    if isinstance(deferred, Postponed):
         with _at_top_level(flow), _on_import_fuel(flow):
-            defined = scope.fields[name] = postponing.define(flow, deferred)
-        return defined
+            defined = postponing.define(flow, deferred)
+        if deferred in flow.defined:
+            scope.fields[name] = defined
+        return resolve(flow, scope, name) if defined.is_deferred else defined
+    assert isinstance(deferred, Imported)
     # Gone while it is looked up, so that `from . import x` in a package finds the submodule.
     del scope.fields[name]
     value = scope.fields[name] = member(flow, deferred.module, deferred.name, deferred.site)
@@ -136,8 +137,8 @@ def member(flow: Interpreter, module: Module, name: str, site: Site) -> Value:
     start(flow, module)
     found = module.scope.fields.get(name)
     if found is not None:
-        return resolve(flow, module.scope, name) if type(found) is Deferred else found
-    if isinstance(module, _Imported) and module.promises and (not path or flow.project.may_bind(module.path, name)):
+        return resolve(flow, module.scope, name) if found.is_deferred else found
+    if isinstance(module, _Dependency) and module.promises and (not path or flow.project.may_bind(module.path, name)):
         if source := flow.project.star_with(module.path, name):
             # Packages may star-import each other.
             module.promises = False
@@ -155,7 +156,7 @@ def member(flow: Interpreter, module: Module, name: str, site: Site) -> Value:
     return module.missing.setdefault(name, Unknown(site, "a name that its module does not define, or cannot be read"))
 
 
-def _run_waiting(flow: Interpreter, module: _Imported) -> None:
+def _run_waiting(flow: Interpreter, module: _Dependency) -> None:
     waiting, module.waiting = module.waiting, []
     for source in reversed(waiting):
         for name, value in _exported(flow, source, module.scope).items():
@@ -167,7 +168,7 @@ def run_for_type_checkers(flow: Interpreter, node: cst.If) -> bool:
     module = flow.modules.get(flow.frame.parsed.cell.path)
     for statement in syntax.statements(node.body) if flow.frame.scope.parent is None else ():
         if isinstance(statement, cst.ImportFrom) and isinstance(statement.names, cst.ImportStar):
-            if isinstance(module, _Imported):
+            if isinstance(module, _Dependency):
                 module.promises = True
         elif isinstance(statement, cst.Import | cst.ImportFrom):
             flow.run((statement,))
@@ -213,7 +214,7 @@ def by_name(flow: Interpreter, path: str, site: Site) -> Value:
     return flow.library.external(path)
 
 
-def run_import_from(flow: Interpreter, node: cst.ImportFrom) -> None:
+def run_import_from(flow: Interpreter, node: cst.ImportFrom, only: str = "") -> None:
     path, site = "." * len(node.relative) + dotted(node.module), flow.site(node)
     chain = _chain(flow, path)
     if isinstance(node.names, cst.ImportStar):
@@ -227,25 +228,28 @@ def run_import_from(flow: Interpreter, node: cst.ImportFrom) -> None:
         return
     for alias in node.names:
         name = dotted(alias.name)
+        bound = dotted(alias.asname.name) if alias.asname else name
+        if only and bound != only:
+            continue
         value: Value
         if chain and flow.importing <= MAX_PROMPT_DEPTH and (inner := flow.project.submodule(chain[-1].path, name)):
             _run_promptly(flow, _module(flow, inner))
-        is_bound = bool(chain) and type(chain[-1].scope.fields.get(name)) not in (Deferred, type(None))
+        is_bound = chain and (found := chain[-1].scope.fields.get(name)) and not found.is_deferred
         if chain and not is_bound and _is_plainly_at_top(flow):
-            value = Deferred(chain[-1], name, site)
+            value = Imported(chain[-1], name, site)
         elif chain:
             value = member(flow, chain[-1], name, site)
         elif node.relative:
             value = Unknown(site, "a module that is not there")
         else:
             value = flow.library.external(f"{path}.{name}")
-        names.bind(flow, dotted(alias.asname.name) if alias.asname else name, value)
+        names.bind(flow, bound, value)
 
 
 def _put_off(flow: Interpreter, source: Module) -> bool:
     """A package's star import can wait, if the package does nothing with the names but pass them on."""
     module = flow.modules.get(flow.frame.parsed.cell.path)
-    if not isinstance(module, _Imported) or not flow.project.only_passes_on(module.path, source.path):
+    if not isinstance(module, _Dependency) or not flow.project.only_passes_on(module.path, source.path):
         return False
     module.promises = True
     module.waiting.append(source)
@@ -255,7 +259,7 @@ def _put_off(flow: Interpreter, source: Module) -> bool:
 def _exported(flow: Interpreter, module: Module, target: Scope) -> dict[Hashable, Value]:
     """What a star import binds. The module's own stars of installed packages are passed on to the target."""
     start(flow, module)
-    if isinstance(module, _Imported):
+    if isinstance(module, _Dependency):
         _run_waiting(flow, module)
     source = module.scope
     if source is not target:

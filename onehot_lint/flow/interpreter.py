@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from typing import Protocol
@@ -51,10 +51,11 @@ class Project(Protocol):
     whole: bool
     """No definition is to be passed over."""
     passed_over: bool
+    is_imported: bool
+    """Other files import the entry."""
 
-    @property
-    def idle(self) -> Container[str]:
-        """The entry's functions, classes and methods that can reach no loss, encoder or metric."""
+    def is_idle(self, name: str) -> bool:
+        """Whether a function, class or method of the entry can reach no loss, encoder or metric."""
 
     @property
     def access(self) -> Access: ...
@@ -63,7 +64,7 @@ class Project(Protocol):
     def submodule(self, module: str, name: str) -> str | None: ...
     def could_matter(self, key: str) -> bool: ...
     def is_sprawling(self, path: str, name: str) -> bool: ...
-    def is_registered(self, path: str, name: str) -> bool: ...
+    def registered(self, path: str) -> frozenset[str]: ...
     def may_bind(self, package: str, name: str) -> bool: ...
     def star_with(self, module: str, name: str) -> str | None: ...
     def only_passes_on(self, module: str, star: str) -> bool: ...
@@ -157,7 +158,7 @@ class Interpreter:
     def resolve(self, scope: Scope, name: str) -> Value:
         return imports.resolve(self, scope, name)
 
-    def refuel(self, at_most: int | None = None) -> None:
+    def refuel(self, at_most: int = 0) -> None:
         self._allowance += STEPS_EARNED - (self._granted - self.fuel)
         self.fuel = self._granted = min(at_most or STEPS_PER_STATEMENT, max(self._allowance, STEPS_EARNED))
         if now() > self.last_tick:

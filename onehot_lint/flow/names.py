@@ -32,7 +32,7 @@ def read(flow: Interpreter, node: cst.Name) -> Value:
     while scope is not None:
         value = scope.fields.get(name)
         if value is not None:
-            if type(value) is Deferred:
+            if value.is_deferred:
                 value = flow.resolve(scope, name)
             if flow.loop is not None:
                 scope.reads[name] = now()

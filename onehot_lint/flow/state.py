@@ -59,6 +59,7 @@ class Activation:
     def __init__(self, function: Function | None, start: int, forks: int, loop: Loop | None = None) -> None:
         self.function, self.start, self.forks, self.loop = function, start, forks, loop
         self.receiver: Value | None = None
+        self.repeating = 0
         self.for_effect = False
         """Its caller drops the result."""
         self.returned: list[Value] = []

@@ -55,12 +55,11 @@ def run_cell(flow: Interpreter, parsed: ParsedCell, frame: Frame) -> None:
     with flow.entered(frame):
         if parsed.problem is not None:
             _forget_broken(flow, parsed)
-        for statement in parsed.tree.body:
+        for statement in postponing.statements_due(flow, parsed):
             if not flow.stack and flow.importing == 1:
                 flow.refuel()
             # People run the cells after a `raise` or an `exit()` too.
-            if not postponing.postponed(flow, statement):
-                flow.run((statement,))
+            flow.run((statement,))
     flow.conditions = outer
 
 
@@ -78,14 +77,14 @@ def _forget_broken(flow: Interpreter, parsed: ParsedCell) -> None:
 def assign(flow: Interpreter, target: cst.CSTNode, value: Arg) -> None:
     if (declared := flow.frame.parsed.declared) is not None and id(target) in declared.by_target:
         value = Arg(flow.library.declared(Call(flow, flow.site(target), "", [value])), value.site)
-    if isinstance(target, cst.Name):
+    if type(target) is cst.Name:
         names.bind(flow, target.value, value.value)
-    elif isinstance(target, cst.Tuple | cst.List):
+    elif type(target) is cst.Tuple or type(target) is cst.List:
         elements = target.elements
-        star = next((n for n, element in enumerate(elements) if isinstance(element, cst.StarredElement)), None)
+        star = next((n for n, element in enumerate(elements) if type(element) is cst.StarredElement), None)
         for element, part in zip(elements, unpack(flow, value, len(elements), star, flow.site(target)), strict=True):
             assign(flow, element.value, part)
-    elif isinstance(target, cst.Attribute):
+    elif type(target) is cst.Attribute:
         attributes.set_attribute(flow, flow.eval(target.value), target.attr.value, value, flow.site(target))
     elif isinstance(target, cst.Subscript):
         subscripts.set_item(flow, flow.arg(target.value), index_of(flow, target), value, flow.site(target))
@@ -157,7 +156,7 @@ def _assert(flow: Interpreter, node: cst.Assert) -> None:
 
 
 def _raise(flow: Interpreter, node: cst.Raise) -> bool:
-    if node.exc is not None:
+    if node.exc is not None and not (flow.thrift and flow.project.passed_over):
         flow.eval(node.exc)
     return False
 

@@ -6,14 +6,21 @@ arrays, and so is followed to its end.
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from onehot_lint.values.base import Unknown, Value
 from onehot_lint.values.containers import Container, Items
 from onehot_lint.values.objects import Function
 from onehot_lint.values.scalars import Const, Scalar
 from onehot_lint.values.trail import Site
 
+if TYPE_CHECKING:
+    from onehot_lint.flow.interpreter import Interpreter
+
 STEPS_PER_CALL = 30
 STEPS_PER_FACT = 15
+_OF_NETWORKS = (".__init__", ".forward")
+"""What these repeat an unknown number of times are the blocks of a backbone, which come before any head."""
 
 
 class Thrift:
@@ -34,7 +41,11 @@ class Thrift:
         other._floor, self.has_refused = fuel - STEPS_PER_CALL, True
         return other
 
-    def refuses(self, function: Function, site: Site, fuel: int) -> bool:
+    def refuses(self, flow: Interpreter, function: Function, site: Site) -> bool:
+        fuel, caller = flow.fuel, flow.activation.function
+        if caller and flow.repeating > flow.activation.repeating and caller.name.endswith(_OF_NETWORKS):
+            self.has_refused = True
+            return True
         if function.frame.parsed.cell.path == self._home:
             return False
         if site.frame.parsed.cell.path == self._home:

@@ -18,6 +18,7 @@ from onehot_lint.values.trail import OUT_OF_VIEW, Site
 if TYPE_CHECKING:
     from onehot_lint.flow.interpreter import Interpreter
 
+STEPS_WHEN_THRIFTY = 4_000
 MAX_WASTED_STEPS = 3_000
 STEPS_WHEN_FRUITLESS = 150
 """Once uncalled functions have cost that much and met no label, as a module of tests does, each gets only this."""
@@ -38,13 +39,15 @@ def analyse(flow: Interpreter, module: Module, file: ParsedFile) -> None:
             continue
         if not _is_idle(flow, function, made):
             flow.called.add(id(function.node))
-            flow.refuel(at_most=STEPS_WHEN_FRUITLESS if wasted > MAX_WASTED_STEPS else None)
+            is_thrifty = not flow.project.whole and (function.owner is not None or flow.project.is_imported)
+            flow.refuel(STEPS_WHEN_FRUITLESS if wasted > MAX_WASTED_STEPS else STEPS_WHEN_THRIFTY * is_thrifty)
             fuel, events, ran = flow.fuel, len(flow.events), flow.ran
-            flow.ran, flow.thrift = set(), thrift if function.owner and not flow.project.whole else None
+            flow.ran, flow.thrift = set(), thrift if is_thrifty else None
             _analyse(flow, function)
             # A module starts only once, so later functions may rest on it unseen.
             flow.tried.setdefault(function.key, set()).update(key for key in flow.ran if not key.endswith("::"))
             flow.ran = ran | {key for key in flow.ran if key.endswith("::")}
+            flow.project.passed_over |= is_thrifty and flow.fuel <= 0
             wasted = wasted + fuel - flow.fuel if len(flow.events) == events else 0
     flow.project.passed_over |= thrift.has_refused
 
@@ -52,8 +55,8 @@ def analyse(flow: Interpreter, module: Module, file: ParsedFile) -> None:
 def _is_idle(flow: Interpreter, function: Function, made: Container[Class]) -> bool:
     """An object that the program made may have been given a loss, which no text of its class shows."""
     top, _, rest = function.name.partition(".")
-    idle = flow.project.idle
-    return function.owner not in made and (top in idle or f"{top}.{rest.partition('.')[0]}" in idle)
+    member = f"{top}.{rest.partition('.')[0]}"
+    return function.owner not in made and (flow.project.is_idle(top) or flow.project.is_idle(member))
 
 
 def _forget_unstable_globals(flow: Interpreter, module: Module, file: ParsedFile) -> None:

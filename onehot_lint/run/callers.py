@@ -13,6 +13,8 @@ from onehot_lint.run.resolving import Resolver
 from onehot_lint.run.users import users
 from onehot_lint.source.outline import ALL
 
+MAX_USERS = 100
+"""A function that more files lead to is not edited. Each of them would have to be analysed in full."""
 _CALLED_WITHOUT_NAME = ("__", "forward", "call")
 
 
@@ -24,14 +26,24 @@ def start_of(key: str) -> tuple[str, str]:
 
 
 class Callers:
-    def __init__(self, index: Index, configuration: Configuration) -> None:
-        self._index, self._configuration, self._surveys = index, configuration, index.surveys
-        self.users = cache(self._users)
+    def __init__(self, reach: Reach, configuration: Configuration) -> None:
+        self._reach, self._configuration = reach, configuration
+        self._index, self._surveys = reach.index, reach.index.surveys
+        self.users, self._in_run = cache(self._users), cache(lambda start: users(reach, [start]))
         self.mentioning = cache(self._mentioning)
+
+    def are_few(self, key: str) -> bool:
+        return len(self._in_run(start_of(key))) <= MAX_USERS
+
+    def to_analyse(self, keys: Iterable[str]) -> set[str]:
+        """The files that must be seen whole before these functions are edited."""
+        starts = {start_of(key) for key in keys if self.are_few(key)}
+        found = {path for start in starts for path in self._in_run(start) if path in self._index.paths}
+        return found | {module for module, _ in starts}
 
     def _users(self, key: str) -> set[str]:
         """The other files whose code leads to it, with those that are excluded from the run or that git ignores."""
-        found = users(self._index, [start_of(key)])
+        found = set(self._in_run(start_of(key)))
         if self._with_excluded is not None:
             found |= {path for path in users(self._with_excluded, [start_of(key)]) if path not in self._index.paths}
         return found - {start_of(key)[0]}
@@ -41,7 +53,7 @@ class Callers:
         module, top = start_of(key)
         if top == ALL:
             return set()
-        if any(Reach(self._index).registries(module, top)):
+        if self._reach.registries(module, top):
             # Whoever reads the registry may call it by any name.
             return self.users(key)
         name = key.rpartition("::")[2].rpartition(".")[2]
@@ -61,14 +73,14 @@ class Callers:
 
     @cached_property
     def _loaders(self) -> list[str]:
-        return [path for path in (self._with_excluded or self._index).paths if self._surveys.of(path).loads_code]
+        return [path for path in (self._with_excluded or self._reach).index.paths if self._surveys.of(path).loads_code]
 
     @cached_property
-    def _with_excluded(self) -> Index | None:
+    def _with_excluded(self) -> Reach | None:
         paths = self._index.paths
         hidden = set(discovery.unfiltered_files(paths, self._configuration)).difference(paths)
         if not hidden:
             return None
         # Settings within an excluded folder may be broken, and are not to stop the run.
         resolver = Resolver(self._surveys, self._index.resolver.finder, Configuration(Options(isolated=True)))
-        return Index([*paths, *sorted(hidden)], resolver)
+        return Reach(Index([*paths, *sorted(hidden)], resolver))

@@ -93,14 +93,15 @@ class Inputs:
     def _linked(self, path: str) -> str:
         return _YES * bool(self.index.links_from(path))
 
-    def _reaching(self, path: str, name: str) -> str:
-        return _YES * self.reach.from_name(path, name)
+    def _reaching(self, path: str, name: str, imported: str) -> str:
+        return _YES * self.reach.from_definition(path, name, bool(imported))
 
     def _sprawling(self, path: str, name: str) -> str:
         return _YES * self.reach.is_sprawling(path, name)
 
-    def _registered(self, path: str, name: str) -> str:
-        return _YES * any(self.reach.registries(path, name))
+    def _registered(self, path: str) -> str:
+        given = (name for name, definition in self._surveys.definitions(path).items() if definition.given_to)
+        return " ".join(name for name in given if self.reach.registries(path, name))
 
     def _near(self, path: str, reference: str) -> str:
         return str(self.reach.near(path, reference))

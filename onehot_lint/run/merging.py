@@ -105,7 +105,7 @@ class Merger:
                 return False
         if any(self._index.taken(path) & {name, "*"} for path, name in proposal.orphans):
             return False
-        return all(self._users.get(function, set()) <= agreeing for function in proposal.functions)
+        return all(self._callers.are_few(key) and self._users.get(key, set()) <= agreeing for key in proposal.functions)
 
     def _graded(self, proposal: Proposal, agreeing: set[str]) -> Proposal:
         if not proposal.fix.safe or all(self._suits_every_caller(key, agreeing) for key in proposal.functions):

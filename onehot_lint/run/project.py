@@ -9,7 +9,7 @@ from functools import cached_property
 from onehot_lint.inputs.access import Access
 from onehot_lint.libraries.registry import library
 from onehot_lint.run.files import Files, digest
-from onehot_lint.run.idle import idle_definitions
+from onehot_lint.run.idle import Idle
 from onehot_lint.run.inputs import SEPARATOR, Inputs
 from onehot_lint.run.results import DIGEST, Input, Job
 from onehot_lint.run.topics import matters
@@ -24,19 +24,20 @@ class Trees:
     """Parses each shared module once, and keeps the most recently used."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[str, ParsedFile] = OrderedDict()
+        self._kept: OrderedDict[tuple[str, str], ParsedFile] = OrderedDict()
+        """By path and digest."""
         self._marks = 0
 
-    def parse(self, path: str, data: bytes, is_shared: bool) -> ParsedFile:
-        kept = self._kept.pop(path, None)
-        self._marks -= kept.marks if kept else 0
-        file = kept if kept and kept.document.data == data else ParsedFile(Document(path, data))
-        if is_shared:
-            self._kept[path] = file
-            self._marks += file.marks
-            while self._marks > MAX_KEPT_MARKS:
-                self._marks -= self._kept.popitem(last=False)[1].marks
-        return file
+    def kept(self, key: tuple[str, str]) -> ParsedFile | None:
+        if key in self._kept:
+            self._kept.move_to_end(key)
+        return self._kept.get(key)
+
+    def keep(self, key: tuple[str, str], file: ParsedFile) -> None:
+        self._kept[key] = file
+        self._marks += file.marks
+        while self._marks > MAX_KEPT_MARKS:
+            self._marks -= self._kept.popitem(last=False)[1].marks
 
 
 class Project:
@@ -45,7 +46,7 @@ class Project:
         self._asked: dict[Input, Input] = {}
         self.whole = job.whole
         """No definition is to be passed over."""
-        self.passed_over = False
+        self.passed_over, self.is_imported = False, job.imported
         self.parsed: dict[str, ParsedFile] = {}
         self.problems: dict[str, UnreadableError] = {}
 
@@ -53,18 +54,17 @@ class Project:
     def inputs(self) -> tuple[Input, ...]:
         return tuple(self._asked.values())
 
-    @property
-    def idle(self) -> frozenset[str]:
-        found = frozenset() if self.whole else self._idle
-        self.passed_over |= bool(found)
+    def is_idle(self, name: str) -> bool:
+        found = not self.whole and name in self._idle
+        self.passed_over |= found
         return found
 
     @cached_property
-    def _idle(self) -> frozenset[str]:
+    def _idle(self) -> Idle:
         path = self._job.path
         # For a file that imports no other, the answers follow from its text, and need not be asked again.
         ask = self.ask if self.ask("linked", path) else lambda *question: self._inputs.answered(question)[-1]
-        return frozenset(idle_definitions(path, self.parsed[path].code, ask))
+        return Idle(self._job, self.parsed[path].code, self._inputs.index.surveys, ask)
 
     @cached_property
     def access(self) -> Access:
@@ -101,8 +101,8 @@ class Project:
     def is_sprawling(self, path: str, name: str) -> bool:
         return bool(self.ask("sprawling", path, name))
 
-    def is_registered(self, path: str, name: str) -> bool:
-        return bool(self.ask("registered", path, name))
+    def registered(self, path: str) -> frozenset[str]:
+        return frozenset(self.ask("registered", path).split())
 
     def may_bind(self, package: str, name: str) -> bool:
         return bool(self.ask("binding", package, name))
@@ -114,13 +114,20 @@ class Project:
         return module.endswith(PACKAGE_FILE) and star.endswith(".py") and bool(self.ask("passing_on", module, star))
 
     def parse(self, path: str) -> ParsedFile | None:
-        if (DIGEST, path) not in self._asked:
-            self._asked[DIGEST, path] = DIGEST, path, ""
+        if path not in self.parsed and path not in self.problems:
             try:
-                data = self._files.read(path)
-                self._asked[DIGEST, path] = DIGEST, path, digest(data)
-                file = self.parsed[path] = self._trees.parse(path, data, self._job.imported or path != self._job.path)
-                library.prepare(file.code)
+                self.parsed[path] = self._trees.kept((path, self.ask(DIGEST, path))) or self._read_anew(path)
             except UnreadableError as problem:
                 self.problems[path] = problem.with_traceback(None)
         return self.parsed.get(path)
+
+    def _read_anew(self, path: str) -> ParsedFile:
+        """The file may have changed since its digest was taken, and the result is to name what was really read."""
+        self._asked[DIGEST, path] = DIGEST, path, ""
+        data = self._files.read(path)
+        read = self._asked[DIGEST, path] = DIGEST, path, digest(data)
+        file = ParsedFile(Document(path, data))
+        library.prepare(file.code)
+        if (self.is_imported or path != self._job.path) and not self._trees.kept(read[1:]):
+            self._trees.keep(read[1:], file)
+        return file

@@ -8,9 +8,9 @@ from functools import cache
 
 from onehot_lint.run.index import Index, Link
 from onehot_lint.run.survey import Definition
-from onehot_lint.run.topics import matters
+from onehot_lint.run.topics import matters, of_import
 from onehot_lint.source import modules
-from onehot_lint.source.outline import ALL, TOP_LEVEL
+from onehot_lint.source.outline import ALL, AS_SCRIPT, TOP_LEVEL
 
 Node = tuple[str, str]
 """A module, and a dotted name as it would be read there."""
@@ -20,6 +20,8 @@ NEAR = 2
 That call is also checked from where it stands. A caller adds only what it knows of the arguments, and a method that
 runs on unknown data knows little at a distance.
 """
+FAR = 3
+"""The same for the other code of a module that is imported. A script is followed to any distance."""
 _WHOLE_FILE = "**"
 """In place of a name: the file with all that it imports. That is quicker to judge, and all that can be said of a
 module which is handed on as a value."""
@@ -29,10 +31,12 @@ _MAX_PARTS = 8
 
 class Reach:
     def __init__(self, index: Index) -> None:
-        self._index, self._surveys = index, index.surveys
+        self.index, self._surveys = index, index.surveys
         self._aliases: dict[str, dict[str, list[Link]]] = {}
         self._expand = cache(self._expanded)
-        self._definitions_of = cache(self._find_definitions)
+        self._definitions_of, self._passed_on = cache(self._find_definitions), cache(self._find_passed_on)
+        self.near, self._within = cache(self._near), cache(self._topics_within)
+        self.registries = cache(lambda path, name: tuple(self._find_registries(path, name)))
         self._settled: dict[Node, int] = {}
         """All the topics behind each of these nodes, or enough of them to matter."""
 
@@ -41,15 +45,15 @@ class Reach:
         own = self._surveys.topics(path)
         if matters(own) or self._surveys.of(path).has_comments:
             return True
-        if not self._index.links_from(path):
+        if not self.index.links_from(path):
             return False
         if self._lends_homes(path):
             return True
-        if not self.from_name(path, _WHOLE_FILE):
+        if not self._from_name(path, _WHOLE_FILE):
             return False
         for name, definition in self._surveys.definitions(path).items():
             if definition.kind != "class":
-                if self.from_name(path, name, own):
+                if self.from_definition(path, name, self.index.is_imported(path), own):
                     return True
             elif any(matters(own | self.near(path, each)) for each in definition.references.split()) or (
                 definition.borrows and not self.offers(path, name).isdisjoint(definition.borrows.split())
@@ -59,18 +63,18 @@ class Reach:
 
     def _lends_homes(self, path: str) -> bool:
         """Whether a module that it imports finds another only through this file's `sys.path`. No link shows that."""
-        resolver, found = self._index.resolver, [path]
+        resolver, found = self.index.resolver, [path]
         seen = {path}
         for module in found if resolver.has_other_homes(path) else ():
-            absolute = (dotted for dotted in self._index.unresolved(module) if not dotted.startswith("."))
+            absolute = (dotted for dotted in self.index.unresolved(module) if not dotted.startswith("."))
             if module != path and any(resolver.chain(path, dotted) for dotted in absolute):
                 return True
-            fresh = {link.module for link in self._index.links_from(module) if self._is_file(link.module)} - seen
+            fresh = {link.module for link in self.index.links_from(module) if self._is_file(link.module)} - seen
             seen |= fresh
             found += fresh
         return False
 
-    def registries(self, path: str, name: str) -> Iterator[Node]:
+    def _find_registries(self, path: str, name: str) -> Iterator[Node]:
         """The variables that may come to hold a definition as it is made, or what top-level code hands on."""
         definition = self._definition(path, name)
         if definition is None:
@@ -104,8 +108,23 @@ class Reach:
             if name and each is definition
         ]
 
-    def from_name(self, path: str, name: str, besides: int = 0) -> bool:
-        """Whether the topics of all that a name leads to could add up to a finding."""
+    def from_definition(self, path: str, name: str, is_imported: bool, besides: int = 0) -> bool:
+        """Whether the topics of what it leads to could add up to a finding."""
+        for each in self._passed_on(path).values():
+            besides |= each.topics
+        if is_imported and name != AS_SCRIPT:
+            return matters(besides | self._within(path, name, FAR))
+        return self._from_name(path, name, besides)
+
+    def _topics_within(self, path: str, name: str, distance: int) -> int:
+        topics = 0
+        for module, definition in self._definitions_of(path, name):
+            topics |= definition.topics
+            for further in definition.mentions if distance else ():
+                topics |= 0 if matters(topics) else self._within(module, further, distance - 1)
+        return topics
+
+    def _from_name(self, path: str, name: str, besides: int = 0) -> bool:
         start, settled = (path, name), self._settled
         found, sources = [start], defaultdict[Node, list[Node]](list)
         topics: dict[Node, int] = {}
@@ -136,7 +155,7 @@ class Reach:
             self._settled[node] = topics
             node = sources[node][0] if node in sources else node
 
-    def near(self, path: str, reference: str, distance: int = NEAR) -> int:
+    def _near(self, path: str, reference: str, distance: int = NEAR) -> int:
         """The topics of a function or class that is called or a variable that is read, and of those close behind."""
         topics, name = 0, reference.rstrip("(")
         for module, definition in self._definitions_of(path, name):
@@ -145,7 +164,7 @@ class Reach:
             member = name.rpartition(".")[2]
             if (
                 definition.kind == "class"
-                and member[:1].islower()
+                and member.lstrip("_")[:1].islower()
                 and "." in name
                 and member not in definition.offers.split()
             ):
@@ -178,7 +197,7 @@ class Reach:
     def _expanded(self, node: Node) -> tuple[int, list[Node]]:
         module, reference = node
         if reference == _WHOLE_FILE and self._is_file(module):
-            return self._surveys.topics(module), [(link.module, _WHOLE_FILE) for link in self._index.links_from(module)]
+            return self._surveys.topics(module), [(link.module, _WHOLE_FILE) for link in self.index.links_from(module)]
         definition = self._definition(module, reference)
         if definition is None:
             return 0, list(self._meanings(module, reference))
@@ -186,7 +205,7 @@ class Reach:
 
     def _meanings(self, module: str, reference: str) -> Iterator[Node]:
         """Where else a name is bound or changed."""
-        aliases, resolver = self._aliases_of(module), self._index.resolver
+        aliases, resolver = self._aliases_of(module), self.index.resolver
         stars = [] if modules.is_package(module) else [link.module for link in aliases.get(ALL, ())]
         if reference == TOP_LEVEL:
             yield from ((star, _WHOLE_FILE) for star in stars if self._surveys.of(module).scripts)
@@ -216,14 +235,22 @@ class Reach:
         return top_level is not None and (top_level.is_unread or f" {name} " in f" {top_level.offers} ")
 
     def _definition(self, module: str, name: str) -> Definition | None:
-        return self._surveys.definitions(module).get(name) if self._is_file(module) else None
+        if not self._is_file(module):
+            return None
+        return self._surveys.definitions(module).get(name) or self._passed_on(module).get(name)
+
+    def _find_passed_on(self, module: str) -> dict[str, Definition]:
+        """The names that a module takes from libraries, and that others may take from it."""
+        imports, unresolved = self._surveys.of(module).imports, self.index.unresolved(module)
+        known = ((dotted, topics) for dotted in unresolved if (topics := of_import(dotted)))
+        return {alias: Definition("", topics, "") for dotted, topics in known for alias in imports.get(dotted, ())}
 
     def _is_file(self, module: str) -> bool:
-        return module.endswith((".py", ".ipynb")) or not self._index.resolver.finder.listing(module)
+        return module.endswith((".py", ".ipynb")) or not self.index.resolver.finder.listing(module)
 
     def _aliases_of(self, path: str) -> dict[str, list[Link]]:
         if path not in self._aliases:
             found = self._aliases[path] = {}
-            for link in self._index.links_from(path) if self._is_file(path) else ():
+            for link in self.index.links_from(path) if self._is_file(path) else ():
                 found.setdefault(link.alias, []).append(link)
         return self._aliases[path]

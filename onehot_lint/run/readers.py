@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from onehot_lint.run.index import Index
+from onehot_lint.run.reach import Reach
 from onehot_lint.run.users import users
 from onehot_lint.source.outline import ALL
 
@@ -17,9 +18,10 @@ def builders(index: Index) -> list[str]:
     return _importers(index, _BUILDERS)
 
 
-def readers(index: Index) -> set[str]:
+def readers(reach: Reach) -> set[str]:
+    index = reach.index
     own = [*_importers(index, _PARSERS | _BUILDERS), *(each for each in index.paths if _has_builder(index, each))]
-    return {*own, *users(index, [(path, ALL) for path in own]).intersection(index.paths)}
+    return {*own, *users(reach, [(path, ALL) for path in own]).intersection(index.paths)}
 
 
 def _has_builder(index: Index, path: str) -> bool:

@@ -39,23 +39,22 @@ class Review:
         targets = {path: self._index.resolver.finder.followed(path) for path in named}
         if linked := {path: real for path, real in targets.items() if real != path and self._index.is_imported(real)}:
             named = self.named = self._editable = {linked.get(path, path): is_named for path, is_named in named.items()}
-        self._callers = Callers(self._index, self.configuration)
+        reach = workspace.inputs.reach
+        self._callers = Callers(reach, self.configuration)
         self.results: dict[str, Result] = {}
         self._whole: set[str] = set()
-        reach = workspace.inputs.reach
         entries = [path for path in named if path not in settings and (reach.matters(path) or self._is_broken(path))]
         if not self._index.paths.keys() <= named.keys():
-            others = users(self._index, [(path, ALL) for path in named if path not in settings]).intersection(
+            others = users(reach, [(path, ALL) for path in named if path not in settings]).intersection(
                 self._index.paths
             )
-            others.update(readers.readers(self._index) if settings else readers.builders(self._index))
+            others.update(readers.readers(reach) if settings else readers.builders(self._index))
             entries += filter(reach.matters, others.difference(named))
         self._fill(entries)
         if settings:
             self.named = {path: False for path, each in self.results.items() if settings & each.read.keys()} | named
         # A script that only uses a model has no findings, but a fix to that model must know of it.
-        edited = set(map(start_of, self._edited_functions()))
-        near = users(self._index, edited).intersection(self._index.paths) | {path for path, _ in edited}
+        near = self._callers.to_analyse(self._edited_functions())
         self._whole = {path for path in near if path not in self.results or self.results[path].passed_over}
         self._fill(self._whole)
         workspace.save()

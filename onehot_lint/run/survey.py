@@ -77,6 +77,8 @@ class Surveys:
         self._digests: dict[str, str] = {}
         self._surveys: dict[str, Survey] = {}
         self._definitions: dict[str, Definitions] = {}
+        self._vocabularies: dict[str, Vocabulary] = {}
+        """By digest."""
         self._last: tuple[str, bytes, str | None] = ("", b"", None)
 
     def forget(self, path: str) -> None:
@@ -106,7 +108,13 @@ class Surveys:
 
     def topics(self, path: str) -> int:
         imports = self.of(path).imports
-        return self._part(path, "topics", lambda code: _topics(code, imports), EVERYTHING)
+        return self._part(path, "topics", lambda code: self.vocabulary(code, imports).of_file, EVERYTHING)
+
+    def vocabulary(self, code: str, imports: Imports) -> Vocabulary:
+        key = digest(code.encode(errors="replace"))
+        if key not in self._vocabularies:
+            self._vocabularies[key] = Vocabulary(code, imports)
+        return self._vocabularies[key]
 
     def exports(self, path: str) -> Exports:
         imports = self.of(path).imports
@@ -116,7 +124,12 @@ class Surveys:
     def definitions(self, path: str) -> Definitions:
         if path not in self._definitions:
             survey, unread = self.of(path), {outline.TOP_LEVEL: Definition("", EVERYTHING, "", offers=ALL)}
-            kept = self._part(path, "definitions", lambda code: _definitions(code, survey), unread)
+            kept = self._part(
+                path,
+                "definitions",
+                lambda code: _definitions(code, survey, self.vocabulary(code, survey.imports)),
+                unread,
+            )
             self._definitions[path] = {name: Definition(*fields) for name, fields in kept.items()}
         return self._definitions[path]
 
@@ -173,13 +186,6 @@ def _survey(code: str) -> Survey:
     return Survey(outline.imports(code), outline.scripts_run(code), folders, loads_code, MARKER in code)
 
 
-def _topics(code: str, imports: Imports) -> int:
-    """Prose is costly to tell from code, so that is left until the whole text has proved to matter."""
-    vocabulary = Vocabulary(code, imports)
-    topics = vocabulary.topics(code)
-    return vocabulary.topics(outline.bare(code)) if matters(topics) else topics
-
-
 def _exports(code: str, imports: Imports) -> Exports:
     decorates = re.search(r"\n@(?!dataclass)", code) is not None
     if (listed := outline.listed_names(code)) is not None:
@@ -190,20 +196,21 @@ def _exports(code: str, imports: Imports) -> Exports:
     return Exports(sorted(filter(None, bound)), False, decorates)
 
 
-def _definitions(code: str, survey: Survey) -> Definitions:
-    texts, vocabulary = outline.definitions(code), Vocabulary(code, survey.imports)
+def _definitions(code: str, survey: Survey, vocabulary: Vocabulary) -> Definitions:
+    texts = outline.definitions(code)
     visible = None if survey.scripts else outline.visible_names(texts, survey.imports)
 
     def references(text: str) -> str:
         return " ".join(outline.references(text, visible))
 
     def definition(name: str, text: str) -> Definition:
-        kind, topics = outline.kind(text), vocabulary.topics_of_part(text)
+        kind, topics = outline.kind(text), vocabulary.topics_lent(text)
         if not kind:
             return Definition(kind, topics, references(text), offers=_listed(() if name else outline.variables(text)))
         header, body = outline.header_and_body(text)
-        found = Definition(kind, topics, references(body), references(header))
-        found = found._replace(given_to=references(re.sub(r"\n[ \t].*", "", header)))
+        found = Definition(kind, topics, references(body))
+        if header:
+            found = found._replace(header=references(header), given_to=references(re.sub(r"\n[ \t].*", "", header)))
         if kind == "def" or "__init_subclass__" in body:
             filling = body if kind == "def" else dict(outline.members(body)).get("__init_subclass__", "")
             filled = (name if each in ("cls", name) else each for each in outline.filled(filling))
@@ -213,7 +220,8 @@ def _definitions(code: str, survey: Survey) -> Definitions:
             found = found._replace(fills=_listed(own))
         if kind == "class":
             members = outline.members(body)
-            offers = (member for member, own in members if matters(topics) and matters(vocabulary.topics_of_part(own)))
+            could_offer = members if matters(vocabulary.topics(text)) else ()
+            offers = (member for member, own in could_offer if matters(vocabulary.topics(own)))
             borrows = {*_OF_SELF.findall(body), "forward"}.difference(member for member, _ in members)
             borrows = borrows.union(_OF_SUPER.findall(body)) if found.header else set()
             found = found._replace(offers=_listed(offers), borrows=_listed(borrows))

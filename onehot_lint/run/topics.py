@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, reduce
+from operator import or_
 
 from onehot_lint.libraries import folders
-from onehot_lint.source.outline import ALL, Imports
+from onehot_lint.source.outline import ALL, Imports, bare
 
 EVERYTHING = -1
+_ONLY_NAMES = bytes(byte if byte > 127 or re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 _COMPILES_NO_MODEL = re.compile(r"\.compile(?:(?<=\bre\.compile)|(?<=torch\.compile)|(?=\w))")
 
 
@@ -42,26 +44,39 @@ def _words() -> dict[str, int]:
     }
 
 
+@cache
+def of_import(module: str) -> int:
+    used = [folders.imported(package) for package in folders.packages() if package in module]
+    return _found(" ".join([module, *used]), _words().items(), 0)
+
+
 class Vocabulary:
-    """The registry's words as one file would write them, under its own names for what it imports."""
+    """Those of the registry's words that one file has, also under its own names for what it imports."""
 
     def __init__(self, code: str, imports: Imports) -> None:
-        self._code, self._words = code, _words() | dict(_respelt(imports))
         # A pasted fragment imports nothing, so there any mention of a package counts.
-        modules = " ".join(imports)
-        used = [folders.imported(package) for package in folders.packages() if package in (modules or code)]
-        self._of_imports = _found(" ".join([modules, *used]), _words().items(), 0)
+        modules, text = imports or [package for package in folders.packages() if package in code], bare(code)
+        self._of_imports = reduce(or_, map(of_import, modules), 0)
+        # Each name once is a sixth of the text, and rules out nearly every word.
+        names = b" ".join(set(text.encode(errors="replace").translate(_ONLY_NAMES).split())).decode()
+        words = _words() | dict(_respelt(imports))
+        self._present = [(word, bits) for word, bits in words.items() if _stem(word) in names and word in text]
+        self.of_file = self.topics(text)
+        aliases = ((alias, bits) for module in imports if (bits := of_import(module)) for alias in imports[module])
+        self._aliases = [("" if alias == ALL else alias.partition(".")[0], bits) for alias, bits in aliases]
+        self._of_fragment = 0 if imports else self._of_imports
 
-    def topics(self, text: str) -> int:
-        return _found(text, self._words.items(), self._of_imports)
+    def topics(self, part: str) -> int:
+        return _found(part, self._present, self._of_imports)
 
-    def topics_of_part(self, text: str) -> int:
-        """The same, and quicker for many small parts of the file."""
-        return _found(text, self._present, self._of_imports)
+    def topics_lent(self, part: str) -> int:
+        """What it brings to a caller: of the file's imports, only those that it names."""
+        return _found(part, (*self._present, *self._aliases), self._of_fragment)
 
-    @cached_property
-    def _present(self) -> list[tuple[str, int]]:
-        return [(word, bits) for word, bits in self._words.items() if word in self._code]
+
+@cache
+def _stem(word: str) -> str:
+    return max((match[0] for match in re.finditer(r"\w*", word)), key=len)
 
 
 def _found(text: str, words: Iterable[tuple[str, int]], topics: int) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from onehot_lint.run.index import Index, Link
+from onehot_lint.run.index import Link
 from onehot_lint.run.reach import Reach
 from onehot_lint.source import modules
 from onehot_lint.source.outline import ALL, AS_SCRIPT, TOP_LEVEL
@@ -14,20 +14,20 @@ _MOST_TO_CHOOSE_FROM = 50
 """From a package that gathers more modules than this, a file is taken to look up only the names that it spells."""
 
 
-def users(index: Index, starts: Iterable[tuple[str, str]]) -> set[str]:
+def users(reach: Reach, starts: Iterable[tuple[str, str]]) -> set[str]:
     """The files whose code can come to these names of these modules. `ALL` stands for every name.
 
     A file that only passes a name on, as a package's `__init__.py` does, is not among them.
     """
-    search = _Search(index)
+    search = _Search(reach)
     for module, name in starts:
         search.add(module, {name} if name == ALL else search.with_dependants(module, {name}))
     return search.run()
 
 
 class _Search:
-    def __init__(self, index: Index) -> None:
-        self._index, self._reach = index, Reach(index)
+    def __init__(self, reach: Reach) -> None:
+        self._index, self._reach = reach.index, reach
         self._offered: dict[str, set[str]] = defaultdict(set)
         """Each module's names that lead to a start. A submodule's is followed by a dot."""
         self._added: dict[str, set[str]] = defaultdict(set)

@@ -16,6 +16,7 @@ MAX_DEPTH = 1_000
 
 _OPERATORS = "-+*/%@&|^~<>."
 _KEYWORDS = ("and", "or", "not", "if", "for", "lambda", "await", "yield")
+_NESTING = f"{_OPERATORS}([{{'\"".encode()
 _KEYWORD = re.compile(rf"\b(?:{'|'.join(_KEYWORDS)})\b")
 _WORD_OPERATOR = re.compile(rf"\b(?:in|is|{'|'.join(_KEYWORDS)})\b")
 _NUMBER = re.compile(r"-?\b\d+\.?\d*(?:[eE][-+]?\d+)?")
@@ -29,7 +30,7 @@ _ELIF = re.compile(r"^([ \t]*)(el)?if\b", re.MULTILINE)
 
 def marks(text: str) -> int:
     """A measure of the size of its tree, which takes about 300 bytes for each."""
-    return sum(map(text.count, "\n([{,.=:;+-*/%&|^<>@~"))
+    return _count(text, b"\n([{,.=:;+-*/%&|^<>@~")
 
 
 def check_whole(code: str) -> None:
@@ -54,14 +55,22 @@ def _as_one_mark(match: re.Match[str]) -> str:
 def check(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise UnreadableError(f"more code than the limit of {MAX_CHARACTERS:,} characters")
-    marks = sum(map(text.count, (*_OPERATORS, *"([{'\"", *_KEYWORDS)))
-    if marks <= MAX_DEPTH and text.count(",") <= MAX_COMMAS:
+    if len(text) <= MAX_DEPTH or (_nesting_marks(text) <= MAX_DEPTH and text.count(",") <= MAX_COMMAS):
         return
     code = STRING_OR_COMMENT.sub(_without_text, text).replace("\\\r\n", " ").replace("\\\n", " ")
     if code.count(",") > MAX_COMMAS:
         raise UnreadableError(f"more literal data than the limit of {MAX_COMMAS:,} items")
     if _longest_elif_chain(code) > MAX_DEPTH or _nests_too_deeply(code):
         raise UnreadableError(f"nested more deeply than the limit of {MAX_DEPTH:,} levels")
+
+
+def _nesting_marks(text: str) -> int:
+    return _count(text, _NESTING) + sum(map(text.count, _KEYWORDS))
+
+
+def _count(text: str, characters: bytes) -> int:
+    data = text.encode(errors="replace")
+    return len(data) - len(data.translate(None, characters))
 
 
 def _without_text(match: re.Match[str]) -> str:

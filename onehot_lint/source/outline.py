@@ -39,11 +39,9 @@ _FIELD = re.compile(r"\{([^{}\n]*)\}")
 _REFERENCE = re.compile(r"[^\W\d][\w.]*\(?")
 _SIGNATURE = re.compile(r"def \w+\([^{}]{0,2000}?\)(?: *->[^:\n]+)?:")
 _ANNOTATION = re.compile(r"(?<=\w): [A-Z]\w*\b(?![(.])|->[^:\n]+")
-_FILLED = re.compile(
-    r"(?<![\w.])(\w+)[\w.]*(?:\[[^\n=]{0,200}\] *=(?!=)"
-    r"|\.(?:append|add|update|setdefault|insert|extend|\w*regist\w*)\()"
-    r"|(?:setattr\(|global )(\w+)"
-)
+_FILLING = re.compile(r"\[[^\n=]{0,200}\] *=(?!=)|\.(?:append|add|update|setdefault|insert|extend|\w*regist\w*)\(")
+_REBOUND = re.compile(r"(?:setattr\(|global )(\w+)")
+_NAME_CHARACTERS = re.compile(r"[\w.]*")
 _METHOD = re.compile(r"def (\w+)\(")
 _ATTRIBUTE = re.compile(r"self\.(\w+) *=(?!=)(.*)")
 _KEYWORD = re.compile(r"^(?:async )?(def|class) ", re.MULTILINE)
@@ -83,13 +81,14 @@ def listed_names(code: str) -> list[str] | None:
     return re.findall(r"\w+", text) if re.fullmatch(r"""(?:[\s,]|'\w+'|"\w+")*""", text) else None
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=16)
 def bare(code: str) -> str:
     """Without imports, comments, docstrings and messages. Where a string may be run as code, it stays, on one line."""
     runs_strings = "get_ipython" in code or "exec(" in code or "eval(" in code.replace(".eval(", "")
     return _IMPORT_STATEMENT.sub("", _NOISE.sub(_flattened if runs_strings else _without_prose, code))
 
 
+@lru_cache(maxsize=1)
 def definitions(code: str) -> dict[str, str]:
     """The text of each top-level function, class and variable, as `bare` leaves it."""
     parts: dict[str, list[str]] = {TOP_LEVEL: []}
@@ -126,7 +125,10 @@ def variables(text: str) -> set[str]:
 
 def filled(text: str) -> set[str]:
     """The names into whose objects some code puts things."""
-    return {name for match in _FILLED.findall(text) for name in match if name}
+    # A search from each name would cost ten times as much as reading backwards from each filling.
+    backwards = (text[max(match.start() - 200, 0) : match.start()][::-1] for match in _FILLING.finditer(text))
+    owners = (match[0][::-1] for match in map(_NAME_CHARACTERS.match, backwards) if match)
+    return {*(owner.partition(".")[0] for owner in owners), *_REBOUND.findall(text)} - {""}
 
 
 def visible_names(texts: dict[str, str], imports: Imports) -> set[str] | None:

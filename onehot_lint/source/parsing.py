@@ -85,6 +85,10 @@ class ParsedCell:
     def positions(self) -> Positions:
         return Positions(self.tree, self._parsed_text, self._shift)
 
+    @cached_property
+    def has_generators(self) -> bool:
+        return "yield" in self.cell.text
+
     def is_masked(self, start: int, end: int) -> bool:
         """Whether the tree holds a stand-in, not the user's text, between these offsets."""
         return self._parsed_text[start + self._shift : end + self._shift] != self.cell.text[start:end]

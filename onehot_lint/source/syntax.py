@@ -6,6 +6,7 @@ import dataclasses
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import libcst as cst
 
@@ -70,22 +71,22 @@ def code(node: cst.CSTNode) -> str:
 
 def dotted(node: cst.CSTNode | None) -> str:
     """`a.b.c` for a chain of names, else empty."""
-    if isinstance(node, cst.Attribute):
+    if type(node) is cst.Attribute:
         start = dotted(node.value)
         return start and f"{start}.{node.attr.value}"
-    return node.value if isinstance(node, cst.Name) else ""
+    return node.value if type(node) is cst.Name else ""
 
 
 def words(root: cst.CSTNode) -> Iterator[str]:
     """The names and literals of a piece of code: what a formatter leaves as it is."""
     for node in walk(root):
-        if isinstance(node, cst.Name | cst.Integer):
+        if type(node) is cst.Name or type(node) is cst.Integer:
             yield node.value.lower()
-        elif isinstance(node, cst.SimpleString):
+        elif type(node) is cst.SimpleString:
             yield node.raw_value.replace("\\", "")
-        elif isinstance(node, cst.Attribute):
+        elif type(node) is cst.Attribute:
             yield node.attr.value
-        elif isinstance(node, cst.Arg) and node.keyword:
+        elif type(node) is cst.Arg and node.keyword:
             yield node.keyword.value
 
 
@@ -95,6 +96,8 @@ class Summary:
     def __init__(self, root: cst.CSTNode) -> None:
         self.mentioned: dict[str, None] = {}
         self.bound: set[str] = set()
+        self.assigned: set[str] = set()
+        """Those of them that no import, `def` or `class` binds."""
         self.attributes: set[str] = set()
         self.stored_attributes: set[str] = set()
         self.declared_global: set[str] = set()
@@ -106,28 +109,27 @@ class Summary:
                 self.attributes.add(node.attr.value)
             elif type(node) in _BINDERS:
                 self._note(node)
+        self.bound |= self.assigned
 
-    def _note(self, node: cst.CSTNode) -> None:
-        if isinstance(node, cst.Yield):
+    def _note(self, node: Any) -> None:
+        if type(node) in _ASSIGNERS:
+            self._bind(node.target, self.assigned)
+        elif type(node) is cst.Yield:
             self.yields = True
-        elif isinstance(node, cst.Global):
+        elif type(node) is cst.Global:
             self.declared_global.update(item.name.value for item in node.names)
-        elif isinstance(node, cst.AsName | cst.FunctionDef | cst.ClassDef | cst.ImportAlias):
-            self._bind(node.name)
-        elif isinstance(node, cst.AssignTarget | cst.AugAssign | cst.AnnAssign | cst.For | cst.NamedExpr):
-            self._bind(node.target)
+        else:
+            self._bind(node.name, self.bound)
 
-    def _bind(self, target: cst.CSTNode) -> None:
+    def _bind(self, target: cst.CSTNode, names: set[str]) -> None:
         if isinstance(target, cst.Name):
-            self.bound.add(target.value)
+            names.add(target.value)
         elif isinstance(target, cst.Attribute):
             self.stored_attributes.add(target.attr.value)
         elif isinstance(target, cst.Tuple | cst.List):
             for element in target.elements:
-                self._bind(element.value)
+                self._bind(element.value, names)
 
 
-_BINDERS = {
-    *(cst.Yield, cst.Global, cst.AsName, cst.FunctionDef, cst.ClassDef, cst.ImportAlias),
-    *(cst.AssignTarget, cst.AugAssign, cst.AnnAssign, cst.For, cst.NamedExpr),
-}
+_ASSIGNERS = {cst.AssignTarget, cst.AugAssign, cst.AnnAssign, cst.For, cst.NamedExpr}
+_BINDERS = {*_ASSIGNERS, cst.Yield, cst.Global, cst.AsName, cst.FunctionDef, cst.ClassDef, cst.ImportAlias}

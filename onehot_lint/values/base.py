@@ -21,6 +21,7 @@ class Value(Truthy):
     """A copy of it would be another thing."""
     has_identity = False
     """Two of them join as alternatives, not field by field."""
+    is_deferred = False
     has_parts = False
     may_hold_code = False
     truth: bool | None = None

@@ -104,15 +104,23 @@ class Module(Identity):
 
 
 class Deferred(Value):
-    """A name imported from one of the project's modules, which is not run until the name is read.
+    """Stands for a name until it is first read. A script then pays only for the parts of a package that it uses."""
 
-    A script that imports a large package then pays only for the parts that it uses.
-    """
+    is_unique = is_deferred = True
 
-    is_unique = True
+
+class Imported(Deferred):
+    """From one of the project's modules, which need not have run."""
 
     def __init__(self, module: Module, name: str, site: Site) -> None:
         self.module, self.name, self.site = module, name, site
+
+
+class Postponed(Deferred):
+    """By a top-level statement that has not run. It holds nothing of a run, so that entries can share it."""
+
+    def __init__(self, path: str, name: str, node: cst.CSTNode, size: int = 0) -> None:
+        self.path, self.name, self.node, self.size = path, name, node, size
 
 
 class Class(Identity):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from enum import IntEnum
@@ -93,6 +94,8 @@ class Scope(Mutable):
         """Bindings that only some branches made, with the time of the join."""
         if parent is not None:
             return
+        self.finished = sys.maxsize
+        """When the module's last statement had run."""
         self.stars: list[str] = []
         """Installed modules whose names were all imported."""
         self.script_only: set[str] = set()

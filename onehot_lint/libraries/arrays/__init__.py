@@ -8,7 +8,7 @@ _HAND_MADE_ROWS = ("] = 1", "]=1", "]= 1", "] =1", "[1, 0", "[1,0", "[1., 0", "[
 FOLDER = Folder(
     words={
         "one-hot encoder": ("to_categorical", "one_hot", "eye(", "numpy.identity", "np.identity"),
-        "decoder": ("argmax", "torch.max", ".max(1", ".max(dim", ".max(-1"),
+        "decoder": ("argmax", "torch.max(", ".max(1", ".max(dim", ".max(-1"),
         "decodable": ("randint", "integers", *_HAND_MADE_ROWS),
         "encoded labels": _HAND_MADE_ROWS,
         "scores": ("oftmax", "igmoid"),

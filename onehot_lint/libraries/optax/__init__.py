@@ -1,5 +1,10 @@
 """optax: its losses and optimisers."""
 
-from onehot_lint.libraries.folders import Folder, Rows
+from onehot_lint.libraries.folders import Folder, Rows, imported
 
-FOLDER = Folder(packages=("optax",), host="jax", words={"loss": (Rows("LOSSES"),)})
+FOLDER = Folder(
+    packages=("optax",),
+    host="jax",
+    words={"optax loss": (Rows("LOSSES"),), "optax": (imported("optax"),)},
+    signs=(("optax loss", "optax"),),
+)

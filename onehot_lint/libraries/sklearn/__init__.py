@@ -2,7 +2,7 @@
 
 from onehot_lint.libraries.folders import Folder, Rows
 
-_ENCODERS = ("Encoder", "inarize")
+_ENCODERS = ("LabelEncoder", "OrdinalEncoder", "OneHotEncoder", "TargetEncoder", "inarize")
 
 FOLDER = Folder(
     # The other two have confusion matrices of their own.

@@ -1,6 +1,6 @@
 """Hugging Face Transformers."""
 
-from onehot_lint.libraries.folders import Folder
+from onehot_lint.libraries.folders import Folder, imported
 
 _HEADS = tuple(
     f"For{task}" for task in ("SequenceClass", "TokenClass", "ImageClass", "VideoClass", "MaskedLM", "CausalLM")
@@ -11,9 +11,10 @@ FOLDER = Folder(
     host="torch",
     words={
         "scores": ("transformers",),
-        "decodable": _HEADS,
+        "decodable": (imported("transformers"),),
         "pretrained head": (*_HEADS, "LMHeadModel"),
+        "transformers": (imported("transformers"),),
         "given labels": ("label", "Trainer", "(**"),
     },
-    signs=(("pretrained head", "given labels"),),
+    signs=(("pretrained head", "transformers", "given labels"),),
 )
