@@ -220,6 +220,8 @@ class NamesMiscounted(Event):
     count: Arg
     names: Arg
     size: Value
+    is_count_last: bool
+    """Where a library lets the later of the two win, the names are then dropped."""
 
 
 @dataclass(eq=False, repr=False)

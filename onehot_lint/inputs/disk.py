@@ -6,7 +6,7 @@ import os
 import re
 import stat
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 
 from onehot_lint.config import roots
 from onehot_lint.source.document import UnreadableError, read_bytes
@@ -34,8 +34,9 @@ def found(entry: str, top: str, relative: str, is_anchored: bool) -> str:
     """
     home = os.path.dirname(entry)
     starts = [home] if is_anchored or entry.lower().endswith(".ipynb") else roots.upwards(home)
-    paths = (os.path.normpath(os.path.join(each, relative)) for each in starts if roots.is_within(each, top))
-    there = {os.path.realpath(path): path for path in paths if roots.is_within(path, top) and os.path.exists(path)}
+    inside = takewhile(lambda each: len(each) >= len(top), starts) if roots.is_within(home, top) else ()
+    paths = (os.path.normpath(os.path.join(each, relative)) for each in inside)
+    there = {os.path.realpath(path): path for path in paths if os.path.exists(path) and roots.is_within(path, top)}
     if len(there) != 1:
         return "which one it is depends on the working folder" if there else MISSING
     real, path = there.popitem()

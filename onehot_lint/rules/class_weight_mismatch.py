@@ -8,8 +8,8 @@ if `target_names` is too long or too short. These are errors.
 Keys that are shifted, such as 1, 2 and 3 for three outputs, raise in Keras 2. Keras 3 trains on, with each weight on
 the wrong class. That is a warning, or an error under `tf_keras`.
 
-Transformers 4 refuses to load a model whose `num_labels` is not the length of its `id2label`. Transformers 5 drops one
-of the two, by their order. That is a warning, with no fix.
+Transformers 4 refuses to load a model whose `num_labels` is not the length of its `id2label`. Transformers 5 keeps
+the later of the two. That is a warning where it drops the names, and otherwise a note.
 
 ## When it stays silent
 On a dict that only leaves some classes out, except under `tf_keras`, or that only has keys to spare. On a single
@@ -65,9 +65,8 @@ def check(program: Program) -> Iterator[Fault]:
             f"num_labels is {count or event.count.site.quote}, but id2label has {size or 'another number of'} names"
         )
         site = event.count.site if event.count.written else event.site
-        yield Fault(
-            Harm.MISLEADS, site, message, "drop num_labels, or give id2label a name for each class", [], [event]
-        )
+        harm = Harm.MISLEADS if event.is_count_last else Harm.FRAGILE
+        yield Fault(harm, site, message, "drop num_labels, or give id2label a name for each class", [], [event])
 
 
 def _listed(values: Iterable[Hashable]) -> str:

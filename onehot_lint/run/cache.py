@@ -58,6 +58,7 @@ class Cache:
         self._results: dict[str, list[Any]] = {}
         """By entry: a key of the settings, the result, and the numbers of its inputs if they are not in it."""
         self._inputs: list[Input] = []
+        self.conclusions: list[Any] = []
         self._seen: dict[str, list[int] | None] = {}
         self.changed = False
         self.is_inherited = False
@@ -67,7 +68,7 @@ class Cache:
         with suppress(UnreadableError, ValueError, TypeError):
             checksum, _, body = read_bytes(self._path).partition(b"\n")
             if checksum.decode() == digest(self._stamp + body):
-                self._digests, self._facts, self._results, inputs = json.loads(body)
+                self._digests, self._facts, self._results, inputs, self.conclusions = json.loads(body)
                 self._inputs, self.is_inherited = list(map(tuple, inputs)), True
 
     def digest(self, path: str) -> str | None:
@@ -89,7 +90,7 @@ class Cache:
 
     def result(self, job: Job) -> Result | None:
         """Still to be checked against its inputs."""
-        kept = self._results.get(_slot(job))
+        kept = self._results.get(slot(job))
         if kept is None or kept[0] != _key(job[1:]):
             return None
         _, result, numbers = kept
@@ -100,8 +101,15 @@ class Cache:
         return result
 
     def keep_result(self, job: Job, result: Result) -> None:
+        self.changed = True
         if not result.failure and all(result.read.values()):
-            self._results[_slot(job)], self.changed = [_key(job[1:]), result, None], True
+            self._results[slot(job)] = [_key(job[1:]), result, None]
+        else:
+            self._results.pop(slot(job), None)
+
+    @property
+    def is_stored(self) -> bool:
+        return bool(self._folder)
 
     def save(self) -> None:
         self._prune()
@@ -128,18 +136,20 @@ class Cache:
             contents = {kept[1] + os.path.splitext(path)[1] for path, kept in there.items()}
             self._digests = there
             self._facts = {content: facts for content, facts in self._facts.items() if content in contents}
-            self._results = {slot: kept for slot, kept in self._results.items() if slot[1:] in there}
+            self._results = {name: kept for name, kept in self._results.items() if name[1:] in there}
 
     def _packed(self) -> bytes:
         """Entries share most of their inputs, so each is written once."""
         numbers: dict[Input, int] = {}
         results = {}
-        for slot, (key, result, old) in self._results.items():
+        for name, (key, result, old) in self._results.items():
             inputs = result.inputs if old is None else map(self._inputs.__getitem__, old)
             bare = result._replace(inputs=()) if old is None else result
-            results[slot] = key, bare, [numbers.setdefault(each, len(numbers)) for each in inputs]
-        return json.dumps([self._digests, self._facts, results, list(numbers)], separators=(",", ":")).encode()
+            results[name] = key, bare, [numbers.setdefault(each, len(numbers)) for each in inputs]
+        return json.dumps(
+            [self._digests, self._facts, results, list(numbers), self.conclusions], separators=(",", ":")
+        ).encode()
 
 
-def _slot(job: Job) -> str:
+def slot(job: Job) -> str:
     return f"{job.whole:d}{job.path}"

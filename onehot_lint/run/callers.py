@@ -29,7 +29,7 @@ class Callers:
     def __init__(self, reach: Reach, configuration: Configuration) -> None:
         self._reach, self._configuration = reach, configuration
         self._index, self._surveys = reach.index, reach.index.surveys
-        self.users, self._in_run = cache(self._users), cache(lambda start: users(reach, [start]))
+        self.users = cache(self._users)
         self.mentioning = cache(self._mentioning)
 
     def are_few(self, key: str) -> bool:
@@ -40,6 +40,9 @@ class Callers:
         starts = {start_of(key) for key in keys if self.are_few(key)}
         found = {path for start in starts for path in self._in_run(start) if path in self._index.paths}
         return found | {module for module, _ in starts}
+
+    def _in_run(self, start: tuple[str, str]) -> list[str]:
+        return self._index.recall("users {}::{}".format(*start), lambda: sorted(users(self._reach, [start])))
 
     def _users(self, key: str) -> set[str]:
         """The other files whose code leads to it, with those that are excluded from the run or that git ignores."""

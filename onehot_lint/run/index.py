@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from onehot_lint.run.resolving import Resolver
 from onehot_lint.source import modules
 from onehot_lint.source.outline import ALL
 
 _NEVER_GUESSED = sys.stdlib_module_names | modules.LIBRARIES
+T = TypeVar("T")
 
 
 class Link(NamedTuple):
@@ -29,6 +30,13 @@ class Index:
         self.paths, self.resolver, self.surveys = dict.fromkeys(paths), resolver, resolver.surveys
         self._links: dict[str, list[Link]] = {}
         self._unresolved: dict[str, list[str]] = {}
+        self.concluded: dict[str, Any] = {}
+
+    def recall(self, key: str, conclude: Callable[[], T]) -> T:
+        """For plain data that follows from the code and its layout alone, and so can outlast the run."""
+        if key not in self.concluded:
+            self.concluded[key] = conclude()
+        return cast("T", self.concluded[key])
 
     def links_from(self, path: str) -> list[Link]:
         if path not in self._links:
@@ -58,11 +66,14 @@ class Index:
                 yield from (Link(importer, alias, module, "") for alias, name in names.items() if name == stem)
 
     def is_imported(self, path: str) -> bool:
-        return path in self._reverse
+        return path in self.recall("imported", lambda: dict.fromkeys(self._reverse, 0))
 
     def taken(self, module: str) -> set[str]:
         """The names that other files import from it."""
-        return {link.name for link in (*self.links_to(module), *self.guessed_links_to(module))}
+        return set(self.recall(f"taken {module}", lambda: self._find_taken(module)))
+
+    def _find_taken(self, module: str) -> list[str]:
+        return [link.name for link in (*self.links_to(module), *self.guessed_links_to(module))]
 
     def content_if_alone(self, path: str) -> str | None:
         return None if self.is_imported(path) or self.links_from(path) else self.surveys.digest(path)

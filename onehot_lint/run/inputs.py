@@ -17,6 +17,7 @@ from onehot_lint.source.outline import ALL
 SEPARATOR = "\0"
 """Between the paths of an answer."""
 _YES = "yes"
+_ABOUT_CODE = frozenset({"module", "submodule", "linked", "reaching", "registered", "near", "offers"})
 
 
 class Inputs:
@@ -34,6 +35,10 @@ class Inputs:
         if found is None:
             found = self._answered[question] = (*question, getattr(self, f"_{question[0]}")(*question[1:]))
         return found
+
+    def hold_on_disk(self, inputs: Collection[Input]) -> bool:
+        """Without those that follow from the code and its layout alone."""
+        return self.hold([each for each in inputs if each[0] not in _ABOUT_CODE])
 
     def hold(self, inputs: Collection[Input]) -> bool:
         if not self._holding.issuperset(inputs):

@@ -42,6 +42,9 @@ class Reach:
 
     def matters(self, path: str) -> bool:
         """Whether an analysis that starts from this file could find anything."""
+        return self.index.recall(f"matters {path}", lambda: self._matters(path))
+
+    def _matters(self, path: str) -> bool:
         own = self._surveys.topics(path)
         if matters(own) or self._surveys.of(path).has_comments:
             return True

@@ -17,7 +17,7 @@ _SCRIPT_SUFFIXES = ("", ".py", ".ipynb")
 class Resolver:
     def __init__(self, surveys: Surveys, finder: ModuleFinder, configuration: Configuration) -> None:
         self.surveys, self.finder, self.configuration = surveys, finder, configuration
-        self._usual_homes: dict[str, tuple[str, ...]] = {}
+        self.usual_homes: dict[str, tuple[str, ...]] = {}
         self._homes: dict[str, tuple[str, ...]] = {}
         self._chains: dict[str, dict[str, list[str]]] = {}
         self._exported: dict[str, frozenset[str]] = {}
@@ -79,15 +79,20 @@ class Resolver:
                 pending += fresh
         return list(found)
 
+    def surroundings(self, folder: str) -> object:
+        """All that the settings and the repository's layout contribute to the imports of a folder's files."""
+        configuration = self.configuration
+        return self._usual_homes_of(folder), configuration.repository_root(folder), configuration.of_folder(folder).src
+
     def _usual_homes_of(self, folder: str) -> tuple[str, ...]:
         """The folder, each one above it within its project, the `src` roots, and those of the repository's top."""
-        if folder not in self._usual_homes:
+        if folder not in self.usual_homes:
             own = self.configuration.import_roots(folder)
             top = self.configuration.repository_root(folder)
             above = [each for each in roots.upwards(folder) if roots.is_within(each, own[0])]
             outer = () if roots.is_too_wide(top) else self.configuration.import_roots(top)
-            self._usual_homes[folder] = tuple(dict.fromkeys([folder, *above, *own, *outer]))
-        return self._usual_homes[folder]
+            self.usual_homes[folder] = tuple(dict.fromkeys([folder, *above, *own, *outer]))
+        return self.usual_homes[folder]
 
     def _added_by(self, path: str) -> Iterator[_Addition]:
         for folder, is_first, earlier in self.surveys.of(path).folders:

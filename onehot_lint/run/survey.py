@@ -74,7 +74,7 @@ Definitions = dict[str, Definition]
 class Surveys:
     def __init__(self, files: Files, cache: Cache) -> None:
         self._files, self._cache = files, cache
-        self._digests: dict[str, str] = {}
+        self.digests: dict[str, str] = {}
         self._surveys: dict[str, Survey] = {}
         self._definitions: dict[str, Definitions] = {}
         self._vocabularies: dict[str, Vocabulary] = {}
@@ -82,14 +82,14 @@ class Surveys:
         self._last: tuple[str, bytes, str | None] = ("", b"", None)
 
     def forget(self, path: str) -> None:
-        self._digests.pop(path, None)
+        self.digests.pop(path, None)
         self._surveys.pop(path, None)
         self._definitions.pop(path, None)
         self._last = ("", b"", None)
 
     def digest(self, path: str) -> str:
         """Empty for a file that cannot be read."""
-        found = self._digests.get(path)
+        found = self.digests.get(path)
         if found is None:
             is_saved = path not in self._files.overlay
             found = self._cache.digest(path) if is_saved else None
@@ -98,7 +98,7 @@ class Surveys:
                 found = "" if data is None else digest(data)
                 if is_saved:
                     self._cache.keep_digest(path, found)
-            self._digests[path] = found
+            self.digests[path] = found
         return found
 
     def of(self, path: str) -> Survey:

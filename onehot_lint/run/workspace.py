@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from onehot_lint.config import Configuration, Options
-from onehot_lint.run import discovery
-from onehot_lint.run.cache import Cache
+from onehot_lint.run import conclusions, discovery
+from onehot_lint.run.cache import Cache, slot
 from onehot_lint.run.copies import moved, originals_and_copies
 from onehot_lint.run.files import Files
 from onehot_lint.run.index import Index
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _FILES_PER_WORKER = 8
 """Below this, starting a process costs more than it saves."""
+_FEW_CONCLUSIONS = 100
+"""These are quicker to draw again than the cache is to write."""
 
 
 class Workspace:
@@ -49,6 +51,7 @@ class Workspace:
         self._relink()
 
     def _relink(self) -> None:
+        self._kept_conclusions = 0
         self.inputs = Inputs(Index((), Resolver(self.surveys, self._finder, self.configuration)))
 
     def set_buffer(self, path: str, data: bytes | None) -> None:
@@ -67,6 +70,7 @@ class Workspace:
             self._relink()
         else:
             self.inputs.index.resolver.forget_contents()
+            self.inputs.index.concluded = {}
             self.inputs = Inputs(self.inputs.index)
 
     def distrust_cache(self) -> bool:
@@ -78,6 +82,10 @@ class Workspace:
         return was_inherited
 
     def save(self) -> None:
+        index, cache = self.inputs.index, self._cache
+        if cache.is_stored and (cache.changed or len(index.concluded) > self._kept_conclusions + _FEW_CONCLUSIONS):
+            cache.conclusions = [] if self.files.overlay else conclusions.packed(index)
+            cache.changed, self._kept_conclusions = True, len(index.concluded)
         self._cache.save()
 
     def index(self, named: Collection[str], walked: Collection[str] | None, without: Collection[str] = ()) -> Index:
@@ -90,7 +98,9 @@ class Workspace:
         for path in without:
             del paths[path]
         if self.inputs.index.paths != paths:
-            self.inputs = Inputs(Index(paths, self.inputs.index.resolver))
+            index = Index(paths, self.inputs.index.resolver)
+            index.concluded = conclusions.unpacked(index, self._cache.conclusions)
+            self.inputs, self._kept_conclusions = Inputs(index), len(index.concluded)
         return self.inputs.index
 
     def _extent(self, named: Collection[str], walked: Collection[str]) -> list[str]:
@@ -106,16 +116,20 @@ class Workspace:
     ) -> dict[str, Result]:
         """With an `index`, files that are copies of each other are analysed once."""
         results: dict[str, Result] = {}
+        concluded = self.inputs.index.concluded
         for job in jobs:
             kept = self._cache.result(job)
-            if kept is not None and self.inputs.hold(kept.inputs):
-                results[job.path] = kept
+            hold = self.inputs.hold_on_disk if f"holds {slot(job)}" in concluded else self.inputs.hold
+            if kept is not None and hold(kept.inputs):
+                results[job.path], concluded[f"holds {slot(job)}"] = kept, True
         pending = [job for job in jobs if job.path not in results]
         copies = originals_and_copies(pending, index.content_if_alone if index else lambda _: None)
 
         def on_done(job: Job, result: Result) -> None:
             results[job.path] = result
             self._cache.keep_result(job, result)
+            self._cache.conclusions = []
+            concluded.pop(f"holds {slot(job)}", None)
             for copy in copies.get(job, ()):
                 # The files that a copy reads lie elsewhere.
                 if self.inputs.hold((alike := moved(result, job.path, copy.path)).inputs):

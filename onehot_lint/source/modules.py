@@ -25,24 +25,24 @@ class ModuleFinder:
     def __init__(self, top_of: Callable[[str], str], unsaved: Iterable[str] = ()) -> None:
         """`top_of` gives a folder's repository. `unsaved` are files that count as there, on disk or not."""
         self._top_of = top_of
-        self._followed: dict[str, str] = {}
-        self._listings: dict[str, frozenset[str]] = {}
+        self.targets: dict[str, str] = {}
+        self.listings: dict[str, frozenset[str]] = {}
         self._found: dict[tuple[str, Sequence[str]], dict[str, list[str]]] = {}
         self._children: dict[tuple[str, str], str | None] = {}
         for path in unsaved:
             folder, name = os.path.split(path)
             while name and name not in self.listing(folder):
-                self._listings[folder] |= {name}
+                self.listings[folder] |= {name}
                 folder, name = os.path.split(folder)
 
     def listing(self, folder: str) -> frozenset[str]:
-        names = self._listings.get(folder)
+        names = self.listings.get(folder)
         if names is None:
             try:
                 names = frozenset(os.listdir(folder))
             except (OSError, ValueError):
                 names = frozenset()
-            self._listings[folder] = names
+            self.listings[folder] = names
         return names
 
     def has(self, path: str) -> bool:
@@ -50,14 +50,14 @@ class ModuleFinder:
 
     def followed(self, path: str) -> str:
         """A link within the repository stands for what it leads to, so that a module has one name."""
-        if path not in self._followed:
-            self._followed[path] = path
+        if path not in self.targets:
+            self.targets[path] = path
             if os.path.islink(path):
                 top = self._top_of(os.path.dirname(path))
                 real, real_top = os.path.realpath(path), os.path.join(os.path.realpath(top), "")
                 if real.startswith(real_top) and os.path.splitext(real)[1] == os.path.splitext(path)[1]:
-                    self._followed[path] = os.path.join(top, real.removeprefix(real_top))
-        return self._followed[path]
+                    self.targets[path] = os.path.join(top, real.removeprefix(real_top))
+        return self.targets[path]
 
     def child(self, folder: str, name: str) -> str | None:
         """A module's file, or the folder of a package that has no `__init__.py`."""

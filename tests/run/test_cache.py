@@ -3,8 +3,10 @@ import os
 import pytest
 
 from onehot_lint import Options, lint_paths
-from onehot_lint.run import cache
+from onehot_lint.run import cache, workspace
 from onehot_lint.run.analysis import Analyser
+from onehot_lint.run.inputs import Inputs
+from onehot_lint.run.reach import Reach
 from tests.projects import python
 from tests.run.sample import DATA, FILES, places, write
 
@@ -113,3 +115,36 @@ def test_a_cached_run_loads_neither_the_parser_nor_the_models(project):
     )
     count, *loaded = python("-c", code).stdout.decode().split()
     assert (count, {"libcst", "onehot_lint.libraries.registry"} & set(loaded)) == ("1", set())
+
+
+@pytest.fixture
+def settled(project, monkeypatch):
+    """Runs until all that can be concluded has been kept."""
+    monkeypatch.setattr(workspace, "_FEW_CONCLUSIONS", 0)
+    return lambda: [places(lint_paths(["."], CACHED)) for _ in range(3)][-1]
+
+
+def test_an_unchanged_repository_is_not_linked_again(project, settled, monkeypatch):
+    write(project, FILES)
+    assert settled() == FAULT
+    monkeypatch.setattr(Reach, "_matters", None)
+    monkeypatch.setattr(Inputs, "_module", None)
+    assert places(lint_paths(["."], CACHED)) == FAULT
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        ({".gitignore": "data.py\n"}, {"data.py": DATA}),
+        ({".gitignore": "data.py\n", "data.py": "def load(): ...\n"}, {"data.py": DATA}),
+        ({"lib/data.py": DATA, "pyproject.toml": ""}, {"pyproject.toml": "[tool.onehot-lint]\nsrc = ['lib']\n"}),
+        ({"data.py": DATA, "main.py": ""}, {"main.py": FILES["main.py"]}),
+    ],
+    ids=["an ignored module appears", "an ignored module changes", "a source root is added", "a caller is written"],
+)
+def test_conclusions_end_with_what_they_rest_on(project, settled, before, change):
+    (project / ".git").mkdir(exist_ok=True)
+    write(project, {name: text for name, text in FILES.items() if name != "data.py"} | before)
+    assert settled() == []
+    write(project, change)
+    assert places(lint_paths(["."], CACHED)) == FAULT

@@ -57,10 +57,10 @@ def _with_width(call: Call, config: Instance, width: Arg | None) -> None:
 def _counted(call: Call, names: Arg, count: Arg | None) -> Arg | None:
     """A fix of the count alone would leave it at odds with the names. Where they differ, versions do too."""
     size = call.invoke(library.external("builtins.len"), names)
+    is_later = bool(count) and list(call.keywords).index(_COUNT) > list(call.keywords).index(_NAMES)
     if count and difference(size, count.value):
-        call.emit(NamesMiscounted(call.site, count, names, size))
+        call.emit(NamesMiscounted(call.site, count, names, size, is_later))
     if count and integer(size) != integer(count.value):
-        is_later = list(call.keywords).index(_COUNT) > list(call.keywords).index(_NAMES)
         if integer(size) is not None or not is_later:
             return None
         size = count.value
