@@ -119,6 +119,9 @@ class Sources(Protocol):
     def file_row(self, span: Span, row: int) -> int:
         """The line of the file itself, which for a notebook is a line of its JSON."""
 
+    def execution_count(self, span: Span) -> int | None:
+        """The 3 of `In[3]`, for a cell that has run."""
+
 
 class Report(NamedTuple):
     findings: tuple[Finding, ...]

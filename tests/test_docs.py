@@ -4,7 +4,7 @@ import pytest
 
 from onehot_lint import Options, codes, lint_paths
 from onehot_lint.report import full
-from tests.catalogue import CATALOGUE, README, with_rule_table
+from tests.catalogue import CATALOGUE, ERRORS, README, errors_page, with_rule_table
 
 PAGES = [README, *sorted((README.parent / "docs").glob("*.md"))]
 
@@ -12,6 +12,10 @@ PAGES = [README, *sorted((README.parent / "docs").glob("*.md"))]
 def test_the_rule_table_is_up_to_date():
     text = README.read_text(encoding="utf-8")
     assert with_rule_table(text) == text, "run `make catalogue`"
+
+
+def test_the_page_of_errors_is_up_to_date():
+    assert ERRORS.read_text(encoding="utf-8") == errors_page(), "edit onehot_lint/errors.md, and run `make catalogue`"
 
 
 def test_the_readme_shows_a_real_finding(monkeypatch):

@@ -9,7 +9,7 @@ from typing import TextIO
 from onehot_lint import __version__, api
 from onehot_lint.cli import output
 from onehot_lint.cli.flags import Flags
-from onehot_lint.findings import Report, UsageError
+from onehot_lint.findings import SEVERITIES, Report, UsageError
 from onehot_lint.report import concise, diff, full, github, gitlab, json_array, summary, terminal, trace
 from onehot_lint.report.text import counted, inert, relative
 
@@ -23,8 +23,10 @@ def run(flags: Flags) -> int:
         return CLEAN
     source = _standard_input() if flags.reads_stdin else None
     report = _report(flags, source)
-    _print_result(flags, report, source)
-    _print_closing(flags, report)
+    lowest = SEVERITIES.index(flags.min_severity)
+    shown = report._replace(findings=tuple(each for each in report.findings if each.severity in SEVERITIES[lowest:]))
+    _print_result(flags, shown, source)
+    _print_closing(flags, report, shown)
     if report.failures:
         return TROUBLE
     failed = bool(report.changes) if flags.diff else report.failed
@@ -32,10 +34,23 @@ def run(flags: Flags) -> int:
 
 
 def _rule_text(flags: Flags) -> str:
+    if flags.explain and len(flags.explain.split()) > 1:
+        return _error_text(flags, flags.explain)
     rules = api.describe_rules("ALL" if flags.explain is None else flags.explain)
     if flags.list_rules or flags.format == "json":
         return summary.rule_list(rules, as_json=flags.format == "json")
     return summary.explanation(rules)
+
+
+def _error_text(flags: Flags, error: str) -> str:
+    from onehot_lint import errors
+
+    found = errors.causes(error)
+    if not found:
+        raise UsageError("no rule is known to explain this error; run onehot-lint on the code that raised it")
+    named = dict.fromkeys(code for each in found for code in each.codes)
+    rules = [rule for code in named for rule in api.describe_rules(code)]
+    return summary.rule_list(rules, as_json=True) if flags.format == "json" else summary.causes(found, rules)
 
 
 def _standard_input() -> bytes:
@@ -108,14 +123,15 @@ def _emit(flags: Flags, content: str | bytes, stream: TextIO) -> None:
         terminal.write(stream, content)
 
 
-def _print_closing(flags: Flags, report: Report) -> None:
+def _print_closing(flags: Flags, report: Report, shown: Report) -> None:
     for failure in report.failures:
         terminal.complain(f"{relative(failure.path)}: {failure.message}")
     terminal.write(sys.stderr, summary.left_out(report))
     if flags.write_baseline:
         line = f"Recorded {counted(report.baselined, 'finding')} in {flags.write_baseline}."
     else:
-        line = summary.closing_line(report, flags.command(), "Would fix" if flags.diff else "Fixed")
+        hidden = len(report.findings) - len(shown.findings)
+        line = summary.closing_line(report, flags.command(), "Would fix" if flags.diff else "Fixed", hidden)
     terminal.write(sys.stderr, f"{inert(line)}\n")
     if flags.format == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-        output.save(path, github.summary(report, line), "ab")
+        output.save(path, github.summary(shown, line), "ab")

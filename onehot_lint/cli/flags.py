@@ -36,6 +36,7 @@ class Flags(NamedTuple):
     color: str
     statistics: bool
     trace: bool
+    min_severity: Severity
     fail_on: Severity | None
     exit_zero: bool
     baseline: str | None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 from onehot_lint.findings import Finding, Sources, Span
-from onehot_lint.report.text import relative
+from onehot_lint.report.text import prompt, relative
 
 
 def file_rows(span: Span, sources: Sources) -> tuple[int, int]:
@@ -15,9 +15,9 @@ def file_rows(span: Span, sources: Sources) -> tuple[int, int]:
     return sources.file_row(span, span.row), sources.file_row(span, span.end_row)
 
 
-def in_cell(span: Span) -> str:
+def in_cell(span: Span, sources: Sources) -> str:
     """Where a line of a notebook's JSON is for its author."""
-    return f"cell {span.cell}, line {span.row}: " if span.cell else ""
+    return f"cell {span.cell}, line {span.row}{prompt(span, sources)}: " if span.cell else ""
 
 
 def fingerprinted(findings: Iterable[Finding], root: str | None) -> Iterator[tuple[Finding, str]]:

@@ -1,21 +1,29 @@
-"""Each finding with its source, and the places that led to it."""
+"""Each error and warning with its source and the places that led to it. The worst come last, where the eye lands."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from onehot_lint.findings import Finding, Report, Sources, Span
-from onehot_lint.report.text import advice, inert, paint, place, width
+from onehot_lint.findings import SEVERITIES, Finding, Report, Sources, Span
+from onehot_lint.report import concise
+from onehot_lint.report.text import advice, inert, paint, place, prompt, width
 
 _CONTEXT = 70
 """How many characters of a long line are shown on each side of the mark's start."""
 
 
 def render(report: Report, colour: bool = False) -> str:
-    return "".join("\n".join(_lines(finding, report.sources, colour)) + "\n\n" for finding in report.findings)
+    sources, ranked = report.sources, sorted(report.findings, key=lambda each: SEVERITIES.index(each.severity))
+
+    def where(span: Span) -> str:
+        return place(span) + prompt(span, sources)
+
+    notes = "".join(concise.line(each, sources, colour) for each in ranked if each.severity == "note")
+    others = ("\n".join(lines(each, sources, colour, where)) + "\n" for each in ranked if each.severity != "note")
+    return "".join(f"{block}\n" for block in (notes, *others) if block)
 
 
-def _lines(finding: Finding, sources: Sources, colour: bool) -> Iterator[str]:
+def lines(finding: Finding, sources: Sources, colour: bool, where: Callable[[Span], str]) -> Iterator[str]:
     last_row = max(span.row for span in (finding.span, *(each.span for each in finding.related)))
     margin = " " * len(str(last_row))
 
@@ -23,7 +31,7 @@ def _lines(finding: Finding, sources: Sources, colour: bool) -> Iterator[str]:
         return paint(text, "frame", colour)
 
     def excerpt(arrow: str, span: Span, mark: str, label: str, style: str) -> Iterator[str]:
-        yield f"{margin}{framed(arrow)} {place(span)}"
+        yield f"{margin}{framed(arrow)} {where(span)}"
         if line := sources.line(span, span.row):
             before, marked, after = _split(line, span)
             underline = f"{mark * max(width(marked), 1)} {inert(label)}".rstrip()

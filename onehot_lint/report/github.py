@@ -7,7 +7,7 @@ import re
 
 from onehot_lint.findings import SEVERITIES, Finding, Report, Sources
 from onehot_lint.report.annotations import file_rows
-from onehot_lint.report.text import advice, inert, place, relative
+from onehot_lint.report.text import advice, inert, place, prompt, relative
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _LONGEST_SUMMARY = 900_000
@@ -43,8 +43,8 @@ def _annotation(finding: Finding, sources: Sources) -> str:
     if first == last and span.cell is None:
         properties |= {"col": span.column, "endColumn": span.end_column}
     story = [
-        f"{place(span)}: {finding.code} {finding.message}",
-        *(f"{place(each.span)}: {each.message}" for each in finding.related),
+        f"{place(span)}{prompt(span, sources)}: {finding.code} {finding.message}",
+        *(f"{place(each.span)}{prompt(each.span, sources)}: {each.message}" for each in finding.related),
         f"help: {advice(finding)}",
     ]
     listed = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items())

@@ -19,7 +19,7 @@ def render(report: Report) -> str:
         first, last = file_rows(span, report.sources)
         items.append(
             {
-                "description": f"{finding.code}: {in_cell(span)}{inert(finding.message)}",
+                "description": f"{finding.code}: {in_cell(span, report.sources)}{inert(finding.message)}",
                 "check_name": finding.name,
                 "fingerprint": fingerprint,
                 "severity": _SEVERITIES[finding.severity],

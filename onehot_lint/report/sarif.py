@@ -67,10 +67,10 @@ def _notification(failure: Failure) -> dict[str, Any]:
 
 
 def _result(finding: Finding, fingerprint: str, sources: Sources) -> dict[str, Any]:
-    sentences = [_literal(in_cell(finding.span) + finding.message), _literal(f"Help: {advice(finding)}")]
+    sentences = [_literal(in_cell(finding.span, sources) + finding.message), _literal(f"Help: {advice(finding)}")]
     related = []
     for number, each in enumerate(finding.related, 1):
-        text = _literal(in_cell(each.span) + each.message)
+        text = _literal(in_cell(each.span, sources) + each.message)
         related.append({"id": number, "message": {"text": text}, **_location(each.span, sources)})
         # GitHub shows a related location only where the message links to it.
         sentences.append(f"See [{text}]({number})")

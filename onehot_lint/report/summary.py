@@ -5,17 +5,22 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from onehot_lint.findings import SEVERITIES, Report, RuleDescription
 from onehot_lint.report.text import counted, inert, relative
 
+if TYPE_CHECKING:
+    from onehot_lint.errors import Cause
+
 _MOST_NAMED = 5
 
 
-def closing_line(report: Report, command: str, fixed_verb: str = "Fixed") -> str:
+def closing_line(report: Report, command: str, fixed_verb: str = "Fixed", hidden: int = 0) -> str:
     """`command` is how this run would be repeated, if that can be said."""
     fixed = f"{fixed_verb} {counted(report.fixed, 'finding')}." if report.fixed else ""
-    parts = fixed, _found(report), _coverage(report), _unmodelled(report), _fixable(report, command)
+    unshown = f"--min-severity hides {hidden:,}." if hidden else ""
+    parts = fixed, _found(report), unshown, _coverage(report), _unmodelled(report), _fixable(report, command)
     return " ".join(filter(None, parts))
 
 
@@ -84,6 +89,12 @@ def rule_list(rules: Sequence[RuleDescription], as_json: bool) -> str:
     if as_json:
         return json.dumps([rule._asdict() for rule in rules], indent=2) + "\n"
     return "".join(f"{rule.code}  {rule.name:<30} {rule.summary}\n" for rule in rules)
+
+
+def causes(found: Sequence[Cause], rules: Sequence[RuleDescription]) -> str:
+    rows = "".join(f"{each.library}: {each.message}\n  {each.cause}\n" for each in found)
+    advice = "Run onehot-lint on the code to find the line. `onehot-lint --explain CODE` describes a rule."
+    return f"{rows}\n{rule_list(rules, as_json=False)}\n{advice}\n"
 
 
 def explanation(rules: Sequence[RuleDescription]) -> str:

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from functools import cache
 
-from onehot_lint.findings import Finding, Span
+from onehot_lint.findings import Finding, Sources, Span
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {
@@ -59,6 +59,12 @@ def place(span: Span) -> str:
     # GitHub's runner obeys any line of a log that starts with `::`.
     prefix = "./" if name.lstrip().startswith("::") else ""
     return f"{prefix}{name}:{cell}{span.row}:{span.column}"
+
+
+def prompt(span: Span, sources: Sources) -> str:
+    """To follow a place in a cell that has run: the number that its author sees beside it."""
+    count = sources.execution_count(span)
+    return f" (In[{count}])" if count else ""
 
 
 def advice(finding: Finding) -> str:

@@ -55,6 +55,12 @@ class Files:
         except (UnreadableError, KeyError):
             return ""
 
+    def execution_count(self, span: Span) -> int | None:
+        try:
+            return self.document(span.path).saved[span.cell].execution_count if span.cell else None
+        except (UnreadableError, KeyError):
+            return None
+
     def file_row(self, span: Span, row: int) -> int:
         try:
             return self.document(span.path).file_row(span.cell, row)

@@ -92,6 +92,7 @@ class Document:
             self._refuse_other_formats()
         content = _notebook_content(self.text) if self.is_notebook else notebook.Content({None: self.text})
         self.cells = {number: Cell(path, number, text) for number, text in content.sources.items()}
+        self.saved, self.is_history = content.saved, content.is_history
         self.out_of_order = content.out_of_order
         """The execution counts of a notebook contradict the order of its cells."""
 

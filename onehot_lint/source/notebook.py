@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 _BETWEEN = re.compile(r"[\s,:]*")
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 _ESCAPED_LINES = re.compile(r"(?:[^\\]|\\[^n])*\\n|.+")
 _OTHER_KERNELS = re.compile(r"ir$|julia|swift$")
+HISTORY = "onehot_lint_history"
+"""The key in the metadata of a kernel's record."""
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -21,10 +24,25 @@ class _Member(NamedTuple):
     end: int
 
 
+class Saved(NamedTuple):
+    """What a cell keeps of its last run."""
+
+    execution_count: int | None = None
+    """The 3 of `In[3]`."""
+    outputs: Sequence[object] = ()
+
+
 class Content(NamedTuple):
     sources: dict[int | None, str]
     """The source of each Python cell, by its number among all cells. Empty for another language."""
-    out_of_order: bool = False
+    saved: Mapping[int | None, Saved] = MappingProxyType({})
+    is_history: bool = False
+    """A kernel's record, with one cell for each run of a cell."""
+
+    @property
+    def out_of_order(self) -> bool:
+        ran = [each.execution_count for each in self.saved.values() if each.execution_count]
+        return ran != sorted(ran)
 
 
 def read(text: str) -> Content:
@@ -34,6 +52,7 @@ def read(text: str) -> Content:
     if not _is_python(content.get("metadata")):
         return Content({})
     sources: dict[int | None, str] = {}
+    saved: dict[int | None, Saved] = {}
     for number, cell in enumerate(content["cells"], 1):
         if _nested(cell, "cell_type") not in ("code", "markdown", "raw"):
             raise ValueError(f"the type of cell {number} is not code, markdown or raw")
@@ -42,14 +61,14 @@ def read(text: str) -> Content:
             if not isinstance(source, str | list) or not all(isinstance(line, str) for line in source):
                 raise ValueError(f"the source of cell {number} is not text")
             sources[number] = "".join(source)
-    return Content(sources, _is_out_of_order(content["cells"]))
+            saved[number] = _saved(cell)
+    return Content(sources, saved, _nested(content, "metadata", HISTORY) is True)
 
 
-def _is_out_of_order(cells: list[object]) -> bool:
-    counts = [_nested(cell, "execution_count") for cell in cells]
+def _saved(cell: object) -> Saved:
+    count, outputs = _nested(cell, "execution_count"), _nested(cell, "outputs")
     # Colab saves 0 for a cell that has not run.
-    ran = [count for count in counts if isinstance(count, int) and count > 0]
-    return ran != sorted(ran)
+    return Saved(count if type(count) is int and count > 0 else None, outputs if isinstance(outputs, list) else ())
 
 
 def _nested(value: object, *keys: str) -> object:
