@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -30,6 +31,8 @@ def needed_width(splits: Sequence[LossApplied]) -> Value:
 def _width_for(labels: Labels) -> Value:
     has_known_top = labels.form is Form.ONE_HOT and labels.exact and labels.high is not None
     if not labels.is_ids and (integer(labels.width) or not has_known_top):
+        # Rows that cannot hold their own classes are too narrow themselves.
+        need(labels.form is not Form.ONE_HOT or (labels.high or 0) < (integer(labels.width) or math.inf))
         return need(labels.width)
     need(labels.low in (0, None) and not forms.has_void(labels))
     return need(counts.needed_by(labels))

@@ -207,6 +207,8 @@ def swap_metric(plan: Plan, use: LossApplied, metric: Metric) -> str:
     site, value = metric.written.site, metric.written.value
     if use not in plan.after and use.loss and use.truth.form is None:
         # The metric and the loss disagree, and only the labels could say which is right.
+        # A metric that merely misleads leaves a program that runs, which speaks for the loss.
+        need(all(harm.severity != "error" for harm in clashes(plan.program, use, metric.row).values()))
         need(not (use.row.target == "one-hot" and use.truth.shape.is_column))
         plan.assume("the loss suits the labels")
     if metric.style != "call":

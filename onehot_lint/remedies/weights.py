@@ -43,7 +43,7 @@ def weigh_by_frequency(plan: Plan, use: LossApplied) -> str:
         is_ids = isinstance(value, Labels) and value.form is Form.INDEX and value.low == 0 and not value.batch
         return is_ids and value.trail in origins and getattr(value, "backend", None) in ("numpy", use.dialect.tensors)
 
-    need(use.row.target == "index" and (use.truth.high or 0) < need(use.units))
+    need(use.row.target == "index" and need(use.truth.high) < need(use.units))
     labels, count = need(naming.find(site, is_whole)), written(need(use.scores.width), site)
     dialect = dialect_at(plan, use.dialect.tensors, site)
     plan.edit(Replace(site, spelt(dialect, Op.BALANCED, labels=labels, count=count, old=Code(site))))
@@ -56,7 +56,7 @@ def drop_last_weights(plan: Plan, use: LossApplied) -> str:
     need((difference(weights.length(given.value), width) or 0) > 0 and use.units != 1)
     # Labels that are out of view may as well side with the weights.
     labels = use.truth
-    need(difference(labels.width, width) == 0 or (labels.high is not None and labels.is_ids))
+    need(need(labels.high) < need(use.units) if labels.is_ids else difference(labels.width, width) == 0)
     plan.edit(Wrap(given.site, spell("{}[:{count}]", count=written(width, given.site))))
     plan.assume("the last weights are the ones to spare")
     return "keep one weight for each output"

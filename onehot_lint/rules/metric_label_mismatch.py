@@ -15,7 +15,8 @@ On `"accuracy"` with single-label targets, which Keras resolves from the shapes,
 ## Fix
 Uses the matching metric under the same name. Where there is none, encodes the labels and uses the categorical loss; for
 a binary `F1Score`, makes the labels a column and sets a threshold. Safe where the metric crashes in every version
-and the labels' form is known. In TorchMetrics, passes the right count or the class indices.
+and the labels' form is known. In TorchMetrics, passes the right count or the class indices. A metric that would
+crash on labels that are out of view has no fix, since it may be the loss that is wrong.
 """
 
 from __future__ import annotations

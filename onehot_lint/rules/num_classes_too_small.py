@@ -34,7 +34,7 @@ def check(program: Program) -> Iterator[Fault]:
         faulty = [event for event in splits if _is_too_small(event) or _is_the_largest_label(event)]
         if not faulty:
             continue
-        first, source, high = faulty[0], called(faulty[0].source, "the labels"), faulty[0].labels.high or 0
+        first, source, high = faulty[0], called(faulty[0].source, "the input"), faulty[0].labels.high or 0
         message, advice = f"the width is the largest label of {source}, which has no column", "add 1 to the width"
         if _is_too_small(first):
             message = f"{source} goes up to {high}, which {integer(first.result.shape.last)} columns cannot hold"
@@ -42,6 +42,7 @@ def check(program: Program) -> Iterator[Fault]:
             advice = (
                 f"if {high} marks pixels of no class, mask them out first" if is_void else f"use a width of {high + 1}"
             )
+        by_hand = [event for event in faulty if not event.source.written]
         yield Fault(
             Harm.FAILS if any(event.blanks_outliers for event in faulty) else Harm.RAISES,
             first.site,
@@ -52,7 +53,7 @@ def check(program: Program) -> Iterator[Fault]:
             [label_note(first.given), *also_at(faulty, "too narrow here too")],
             label="too narrow",
             subjects=faulty,
-            consequences=program.fed_directly(*splits),
+            consequences=[*program.fed_directly(*splits), *program.fed_by(*by_hand)],
         )
 
 
