@@ -20,7 +20,7 @@ from onehot_lint.fixes.intents import Wrap, need
 from onehot_lint.fixes.templates import Text, chained, spell
 from onehot_lint.remedies.class_codes import translate
 from onehot_lint.remedies.conversions import as_rows, map_targets
-from onehot_lint.remedies.operands import rewrite_target, targets
+from onehot_lint.remedies.operands import backend_of_target, rewrite_target, targets
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import dialect_at, operated, sorted_levels, spelt, written
 from onehot_lint.values import naming
@@ -65,13 +65,7 @@ def shift_at_losses(plan: Plan, first: LossApplied) -> str:
             plan.revise(use, labels=lowered)
         else:
             need(all(each in faulty for each in targets(plan, [use])))
-            # PyTorch takes nothing but tensors, whatever else is known of them.
-            given = (
-                replace(use.truth, backend="torch")
-                if use.dialect.tensors == "torch" and use.role == "call"
-                else use.truth
-            )
-            rewrite_target(plan, use, operated(given, "- 1"), lowered)
+            rewrite_target(plan, use, operated(use.truth, "- 1", backend_of_target(use)), lowered)
     if faulty == every:
         _decode_again(plan, faulty, (), False)
     else:

@@ -45,12 +45,16 @@ def targets(plan: Plan, faulty: Sequence[LossApplied]) -> list[LossApplied]:
     return sharing(plan, faulty, lambda use: use.target)
 
 
+def backend_of_target(use: LossApplied) -> str | None:
+    """A loss in a loop takes its library's tensors."""
+    return use.truth.backend or (use.dialect.tensors if use.role == "call" else None)
+
+
 def dialect_of_target(plan: Plan, use: LossApplied) -> Dialect:
     if any(step.note == ONE_ROW and step.site is use.target.site for step in use.truth.trail.ancestry(True)):
         # A number would be stored in another shape once it is an array.
         return dialect_at(plan, "number" if need(use.truth.rank) == 1 else "python", use.target.site)
-    backend = use.truth.backend or (use.dialect.tensors if use.role == "call" else None)
-    return dialect_at(plan, backend, use.target.site)
+    return dialect_at(plan, backend_of_target(use), use.target.site)
 
 
 def mend_axis(plan: Plan, use: LossApplied, axis: forms.UnitAxis) -> Text:

@@ -42,9 +42,9 @@ def argmax(plan: Plan, array: Array, site: Site, backend: str | None = None) -> 
     return spelt(dialect_at(plan, backend or array.backend, site), Op.ARGMAX, axis=axis)
 
 
-def operated(array: Array, operation: str) -> Text:
+def operated(array: Array, operation: str, backend: str | None = None) -> Text:
     """An operation such as `- 1`, for which a list must become an array."""
-    as_array = spell("{}") if array.rank == 0 else spelt(dialects.of_backend(array.backend), Op.AS_ARRAY)
+    as_array = spell("{}") if array.rank == 0 else spelt(dialects.of_backend(backend or array.backend), Op.AS_ARRAY)
     return chained(as_array, spell(f"{{}} {operation}"))
 
 
