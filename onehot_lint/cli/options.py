@@ -82,5 +82,8 @@ def main(**given: Any) -> None:
         # Python's own exit code would be 1, which means findings.
         terminal.complain(f"internal error: {type(error).__name__}: {error}")
     finally:
+        # Otherwise the usual threshold starts a collection of them all at once.
+        gc.freeze()
+        gc.unfreeze()
         gc.set_threshold(*usual)
     sys.exit(command.TROUBLE)

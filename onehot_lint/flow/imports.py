@@ -68,11 +68,11 @@ def _at_top_level(flow: Interpreter) -> Iterator[None]:
 def _on_import_fuel(flow: Interpreter) -> Iterator[None]:
     """Imports have an allowance of their own, so that a costly package leaves its importer's whole."""
     outer, flow.fuel = flow.fuel, min(flow.import_allowance, STEPS_PER_IMPORT)
-    granted, thrift = flow.fuel, flow.thrift
-    flow.thrift = thrift and thrift.for_import(granted)
+    granted, thrift, was_loading = flow.fuel, flow.thrift, flow.is_loading
+    flow.thrift, flow.is_loading = thrift and thrift.for_import(granted), True
     yield
     flow.import_allowance -= granted - flow.fuel
-    flow.fuel, flow.thrift = outer, thrift
+    flow.fuel, flow.thrift, flow.is_loading = outer, thrift, was_loading
 
 
 def _module(flow: Interpreter, path: str) -> Module:

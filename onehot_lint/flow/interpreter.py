@@ -117,6 +117,8 @@ class Interpreter:
         self.forks = 0
         self.splits = 0
         self.importing = 0
+        self.is_loading = False
+        """Running the top level of an imported module, or a definition that was postponed."""
         self.callbacks = 0
         self.aside = False
         """Running a branch that the default options skip."""

@@ -21,6 +21,10 @@ def rehearse(
 ) -> None:
     if flow.rehearsing:
         return
+    if flow.thrift or (flow.is_loading and not flow.project.whole):
+        # A rehearsal takes knowledge away. A fault that shows for want of one goes at the second look.
+        flow.project.passed_over = True
+        return
     heap, spare = flow.heap, max(flow.fuel - MAX_STEPS, 0)
     mark = heap.mark()
     flow.rehearsing, flow.fuel = True, flow.fuel - spare

@@ -11,8 +11,11 @@ from onehot_lint.values.base import current
 
 
 class _NoOtherFiles:
-    whole, passed_over, idle = True, False, ()
+    whole, passed_over, is_imported = True, False, False
     access = Access("main.py", "", ask=lambda *_: "", read=lambda _: b"")
+
+    def is_idle(self, _):
+        return False
 
     def chain(self, *_):
         return []
