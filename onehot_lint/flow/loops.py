@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MAX_UNROLLED = 12
 MAX_COPIES = 36
+MAX_SETTINGS = 100
 MAX_PASSES = 4
 MAX_GUARDED = 2
 """A `while` of so few statements may be a guard that converts a value until it fits."""
@@ -40,7 +41,8 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
     if items.rest is not None and integer(items.length) == 1 and not (items.length and items.length.soft):
         items = Items([items.rest])
     length = len(items.tail)
-    if items.rest is None and length <= MAX_UNROLLED and loop.copies * length <= MAX_COPIES and flow.fuel > 0:
+    is_short = length <= MAX_UNROLLED and loop.copies * length <= MAX_COPIES
+    if items.rest is None and (is_short or _copies_settings(items, loop, node)) and flow.fuel > 0:
         loop.copies *= max(length, 1)
         if not length:
             escapes.skip(flow, node.body)
@@ -53,6 +55,14 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
         alive = alive and all(_one_pass(flow, loop, partial(body, item)) for item in last)
     flow.loop = outer
     return _leave(flow, loop, alive, node.orelse)
+
+
+def _copies_settings(items: Items, loop: Loop, node: cst.For) -> bool:
+    """As in `for name, value in settings.items(): setattr(options, name, value)`."""
+    is_small = loop.copies == 1 and len(items.tail) <= MAX_SETTINGS and len(node.body.body) <= 2
+    return is_small and any(
+        part.trail.site.frame.parsed.is_settings for item in items.tail[:1] for part in item.parts()
+    )
 
 
 def run_while(flow: Interpreter, node: cst.While) -> bool:

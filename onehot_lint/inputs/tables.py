@@ -13,6 +13,8 @@ from onehot_lint.inputs.columns import Column
 
 MAX_BYTES = 32 << 20
 MAX_COLUMNS = 1_024
+WIDE, EDGE = 64, 8
+"""Of a table with more columns than the first, so many at each edge are read. The others are pixels or the like."""
 BLANKS = r"\s+"
 """As a separator: any run of spaces and tabs."""
 GAPS = frozenset(
@@ -21,11 +23,11 @@ GAPS = frozenset(
 )
 """What pandas takes for a missing value."""
 COMPRESSED = (".gz", ".bz2", ".zip", ".xz", ".zst", ".tar")
-_PIECE = 1 << 17
+_PIECE = 1 << 15
 _MOST_REMEMBERED = 32
 _remembered: dict[Hashable, Summary | str] = {}
 _ROWS_AT_ONCE = 256
-_MOST_CELLS_HELD = 300_000
+_QUOTED_SEPARATOR, _QUOTED_END = "\x1f", "\x1e"
 
 
 class Layout(NamedTuple):
@@ -116,19 +118,24 @@ def _summary(stream: io.TextIOWrapper, layout: Layout) -> Summary:
 
 
 class _Tally:
-    """The distinct cells of each column, until there are too many."""
+    """The distinct cells of each column, until there are too many. Of a wide table, only those at its edges."""
 
     def __init__(self, width: int) -> None:
         self.width = width
         self.cells: list[set[str]] = [set() for _ in range(width)]
-        self.open = list(range(width))
-        self._most = min(columns.MAX_LEVELS, _MOST_CELLS_HELD // width)
+        self.open = [at for at in range(width) if width <= WIDE or not EDGE <= at < width - EDGE]
 
-    def add(self, cells: list[str]) -> None:
-        """Whole rows, one after the other."""
+    @property
+    def edges(self) -> tuple[int, int]:
+        """How many of the first and of the last columns hold all those that are still tallied."""
+        left = max((at + 1 for at in self.open if 2 * at < self.width), default=0)
+        return left, max((self.width - at for at in self.open if 2 * at >= self.width), default=0)
+
+    def add(self, cells: list[str], width: int) -> None:
+        """Rows of some width, one after the other. They may lack all but their `edges`."""
         for at in self.open:
-            self.cells[at].update(cells[at :: self.width])
-        self.open = [at for at in self.open if len(self.cells[at]) <= self._most]
+            self.cells[at].update(cells[at if 2 * at < self.width else at - self.width + width :: width])
+        self.open = [at for at in self.open if len(self.cells[at]) <= columns.MAX_LEVELS]
 
     def add_rows(self, rows: list[list[str]]) -> None:
         lengths = set(map(len, rows))
@@ -136,21 +143,67 @@ class _Tally:
             raise UnreadError("some row has more cells than there are columns")
         if lengths != {self.width}:
             rows = [row + [""] * (self.width - len(row)) for row in rows]
-        self.add(list(chain.from_iterable(rows)))
+        self.add(list(chain.from_iterable(rows)), self.width)
 
 
 def _after_plain_pieces(stream: io.TextIOWrapper, layout: Layout, tally: _Tally) -> Iterable[str]:
-    """Tally the pieces in which a separator always separates, which is several times quicker. Gives the other lines."""
-    separator, marks = layout.separator, [mark for mark in (layout.quote, layout.comment) if mark]
-    while lines := stream.readlines(_PIECE):
-        text = "".join(lines).removesuffix("\n")
-        if tally.width == 1 or any(mark in text for mark in marks):
-            return chain(lines, stream)
-        if separator == BLANKS or set(map(str.count, lines, repeat(separator))) != {tally.width - 1}:
-            tally.add_rows(list(_rows(lines, layout._replace(quote=None))))
-        else:
-            tally.add(text.replace("\n", separator).split(separator))
+    """Tally a piece at a time with a few operations on its whole text, which is several times quicker than by rows.
+
+    Gives the lines from the first piece that this does not suit.
+    """
+    separator, quote = layout.separator, layout.quote
+    while piece := stream.read(_PIECE) + stream.readline():
+        text: str | None = piece
+        if quote and quote in piece:
+            piece += "".join(_to_closing_quote(stream, quote)) if piece.count(quote) % 2 else ""
+            text = (
+                None if layout.trims or separator == BLANKS or tally.width == 1 else _unquoted(piece, separator, quote)
+            )
+        if text is None or (layout.comment and layout.comment in text):
+            return chain(io.StringIO(piece), stream)
+        if separator == BLANKS or tally.width == 1 or not _add_even_rows(text, separator, tally):
+            tally.add_rows(list(_rows(io.StringIO(text), layout._replace(quote=None))))
     return ()
+
+
+def _to_closing_quote(stream: io.TextIOWrapper, quote: str) -> Iterator[str]:
+    for line in islice(stream, _ROWS_AT_ONCE):
+        yield line
+        if line.count(quote) % 2:
+            return
+
+
+def _unquoted(text: str, separator: str, quote: str) -> str | None:
+    """With stand-ins for the separators and line ends within quotes. None if some quote does not start a cell."""
+    parts = text.split(quote)
+    outside, inside = quote.join(parts[::2]), quote.join(parts[1::2])
+    starts = outside.count(separator + quote) + outside.count("\n" + quote) + outside.startswith(quote)
+    doubled = parts[2:-1:2].count("") if starts < len(parts) // 2 else 0
+    if len(parts) % 2 == 0 or starts + doubled != len(parts) // 2:
+        return None
+    if doubled:
+        parts[2:-1:2] = [part or quote for part in parts[2:-1:2]]
+    if separator in inside or "\n" in inside:
+        parts[1::2] = inside.replace(separator, _QUOTED_SEPARATOR).replace("\n", _QUOTED_END).split(quote)
+    return "".join(parts)
+
+
+def _add_even_rows(text: str, separator: str, tally: _Tally) -> bool:
+    """Gives whether every line has one cell for each column."""
+    left, right = tally.edges
+    if 3 * (left + right) < tally.width:
+        lines = text.removesuffix("\n").split("\n")
+        if is_even := set(map(str.count, lines, repeat(separator))) == {tally.width - 1}:
+            edges = [line.split(separator, left)[:left] + line.rsplit(separator, right)[1:] for line in lines]
+            tally.add(list(chain.from_iterable(edges)), left + right)
+        return is_even
+    # Each line's end stays on its last cell, which shows that no line is longer than another.
+    cells = text.replace("\n", "\n" + separator).split(separator)
+    rest = cells.pop()
+    ends = "".join(cells[tally.width - 1 :: tally.width]).count("\n")
+    if is_even := not rest and len(cells) == ends * tally.width and ends == text.count("\n"):
+        tally.add(cells, tally.width)
+    return is_even
 
 
 def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
@@ -182,7 +235,8 @@ def _names(header: list[str]) -> tuple[Hashable, ...]:
 
 
 def _column(tally: _Tally, at: int, name: Hashable, layout: Layout) -> Column:
-    cells = {cell.lstrip(" ") for cell in tally.cells[at]} if layout.trims else tally.cells[at]
+    cells = {cell.removesuffix("\n").lstrip(" " * layout.trims) for cell in tally.cells[at]}
+    cells = {cell.replace(_QUOTED_SEPARATOR, layout.separator).replace(_QUOTED_END, "\n") for cell in cells}
     present = cells - layout.gaps
     if layout.decimal != ".":
         present = {cell.translate(str.maketrans("." + layout.decimal, layout.decimal + ".")) for cell in present}

@@ -107,6 +107,17 @@ def test_a_long_table_is_read_to_its_end():
         check(column, frame[name])
 
 
+def test_a_wide_table_is_read_at_its_edges():
+    import pandas
+
+    write({"birds.csv": "".join(f"{n % 3},{'7,' * 98}{n % 5}\n" for n in range(2_000))})
+    claim = value_of("import pandas\nmade = pandas.read_csv('birds.csv', header=None)")
+    frame = pandas.read_csv("birds.csv", header=None)
+    assert [claim.columns[at].high for at in (0, 7, 8, 91, 92, 99)] == [2, 7, None, None, 7, 4]
+    for name, column in claim.columns.items():
+        check(column, frame[name])
+
+
 def test_json_lines_are_read_as_pandas_reads_them():
     import json
 

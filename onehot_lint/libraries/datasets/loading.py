@@ -13,7 +13,7 @@ from onehot_lint.libraries.datasets import hub
 from onehot_lint.libraries.datasets.dataset import Dataset, as_written, some_rows, splits_of, stored
 from onehot_lint.libraries.datasets.features import class_label, list_of, with_features
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Value, replace
+from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import OTHER_VALUES, Dict, Items, Seq, stream_of, unpacked
 from onehot_lint.values.scalars import Const, is_none, text
 
@@ -26,11 +26,46 @@ def load(call: Call) -> Value | None:
     call.ignore_others()
     call.parameters("path name data_dir data_files split")
     split = call.option(None, "split", None)
+    if read := _from_files(call):
+        return splits_of(call, read) if is_none(split) else read.get(text(split))
     if is_none(split):
         return splits_of(call, {}, _loaded(call))
     if (several := unpacked(split)) is not None:
         return Seq("list", call.site, Items([some_rows(call, _loaded(call)) for _ in several]))
     return some_rows(call, _loaded(call)) if split.kinds == ("str",) else None
+
+
+def _from_files(call: Call) -> dict[Hashable, Value]:
+    """The splits, if each is one CSV or JSON Lines file that can be read. pandas types their columns alike."""
+    kind, files, split = (
+        text(call.value(None, "path")),
+        call.value(None, "data_files"),
+        call.option(None, "split", None),
+    )
+    options = {
+        name: arg for name, arg in call.keywords.items() if name not in ("path", "data_files", "split", "cache_dir")
+    }
+    paths = (
+        {name: arg.value for name, arg in files.entries.items()}
+        if isinstance(files, Dict) and files.complete
+        else {"train": files}
+    )
+    if kind not in ("csv", "json") or call.partial or len(call.args) > 1 or options.keys() - {"sep", "delimiter"}:
+        return {}
+    options |= {"lines": Arg(Const(True))} if kind == "json" else {}
+    found: dict[Hashable, Value] = {}
+    for name, path in paths.items():
+        frame = call.flow.invoke(library.external(f"pandas.read_{kind}"), call.site, [Arg(path)], options)
+        if not isinstance(frame, Table) or not frame.closed:
+            return {}
+        columns = {key: stored(call, held) for key, held in known_columns(call, frame).items()}
+        # Arrow keeps `1.0` a float and a gap a None, where pandas has its own types.
+        columns = {
+            key: replace(held, dtype=None) if kind == "json" or not getattr(held, "complete", False) else held
+            for key, held in columns.items()
+        }
+        found[name] = Dataset(call.step("", frame), columns, True, flat=frame.flat)
+    return found if is_none(split) or text(split) in found else {}
 
 
 def _loaded(call: Call) -> Dataset:

@@ -13,6 +13,7 @@ from onehot_lint.libraries.arrays.memory import change, overwrite
 from onehot_lint.libraries.arrays.subscripts import is_single, parts_of, sliced
 from onehot_lint.libraries.arrays.support import passed, plain
 from onehot_lint.libraries.arrays.tables import Names, changed, column, names_in, table_of
+from onehot_lint.libraries.pandas import filters
 from onehot_lint.libraries.pandas.records import Record, cell
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
@@ -42,6 +43,8 @@ def get(call: Call) -> Value | None:
 def _rows(call: Call, table: Table, index: Value) -> Table:
     shuffled = isinstance(index, Labels) and index.mixed and not _is_mask(index)
     made = tables.some_rows(call, table, by_value=not shuffled, many=shuffled)
+    if _is_mask(index) and (tested := filters.narrowed(table, made, index)):
+        made = replace(made, columns={**made.columns, **tested})
     keeps_order = _is_mask(index) or (isinstance(index, Slice) and index.step is None)
     for each in () if keeps_order else (made, *made.columns.values()):
         each.trail.reorders = True

@@ -23,6 +23,8 @@ from onehot_lint.values.containers import (
 from onehot_lint.values.scalars import Const, Scalar, integer, text
 from onehot_lint.values.softness import computed_from
 
+_LONGEST_FORMATTED = 1_000
+
 
 def _sequence(call: Call) -> Seq:
     assert isinstance(call.first, Seq)
@@ -184,7 +186,24 @@ def respell(call: Call) -> Value:
     return Const(getattr(string, call.name)(), call.site)
 
 
-@library.method("str", "format", "join", "replace", "lstrip", "rstrip", "__getitem__")
+@library.method("str", "format")
+def format_(call: Call) -> Value:
+    """Only plain `{}` fields, as in the name of a file."""
+    pieces, values = (text(call.first) or "{").split("{}"), [arg.value for arg in call.args[1:]]
+    words = [str(each.value) for each in values if isinstance(each, Const)]
+    if (
+        call.keywords
+        or call.partial
+        or not len(pieces) - 1 == len(words) == len(values)
+        or set("{}") & set("".join(pieces))
+    ):
+        return any_text(call)
+    call.rest()
+    made = "".join(piece + word for piece, word in zip(pieces, [*words, ""], strict=True))
+    return Const(made, call.site) if len(made) <= _LONGEST_FORMATTED else any_text(call)
+
+
+@library.method("str", "join", "replace", "lstrip", "rstrip", "__getitem__")
 def any_text(call: Call) -> Value:
     call.ignore_others()
     return Scalar(str, trail=call.step(""))

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Hashable
-from copy import copy
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import islice
+from operator import methodcaller
 from typing import Any
 
 from onehot_lint.flow.library import Call
@@ -13,43 +16,57 @@ from onehot_lint.libraries.python.opening import CONTENT, FILE, Content, OpenFil
 from onehot_lint.libraries.python.settings import loaded
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Unknown, Value
-from onehot_lint.values.containers import Items, Seq, Slice, stream_of
+from onehot_lint.values.containers import Slice, stream_of
 from onehot_lint.values.scalars import MAX_CHOICES, Const, Scalar, flag, integer, text
 from onehot_lint.values.softness import resting_on
-from onehot_lint.values.trail import Basis, Step
+from onehot_lint.values.trail import Basis, Site, Step
 
-MAX_BYTES = 2 << 20
+MAX_BYTES = 4 << 20
 PIECES, ROWS = "pieces of a file", "rows of a file"
 _TAKEN = "<taken>"
 """In the memory of an open file or a reader: how many lines or rows are gone."""
 _MOST_FIELDS = 16
+_SAMPLE = 4
 _MOST_FAILURES = 1
 """A header is the one line that a working loop may skip when it cannot take it apart."""
 
+Values = Callable[[], Iterable[Any]]
+
+
+class _UnfitError(Exception):
+    """A step fails on the lines."""
+
 
 class Pieces(Unknown):
-    """Any one of a file's lines, or the same part of any. No fact that leaves here holds their text."""
+    """Any one of a file's lines, or the same part of any. They are gone through only for a number or a test."""
 
     kinds = (PIECES, "unknown")  # type: ignore[assignment]
 
-    def __init__(self, call: Call, source: Value, values: list[Any]) -> None:
-        super().__init__(call.site, "text from a file", (source.trail,))
+    def __init__(self, site: Site, source: Value, values: Values, is_all: bool) -> None:
+        super().__init__(site, "text from a file", (source.trail,))
         self.trail.basis = max(self.trail.basis, Basis.READ)
-        self.values, self.is_all = values, getattr(source, "is_all", True)
-        self.truth = _agreed(set(map(bool, values)))
+        self.values, self.is_all = values, is_all
+
+    @cached_property
+    def truth(self) -> bool | None:  # type: ignore[override]
+        return self._agreed(bool)
 
     def contains(self, constant: Hashable) -> bool | None:
-        are_text = isinstance(constant, str) and set(map(type, self.values)) == {str}
-        return _agreed({constant in value for value in self.values}) if are_text else None
+        return self._agreed(lambda value: constant in value)
+
+    def _agreed(self, test: Callable[[Any], bool]) -> bool | None:
+        with suppress(_UnfitError, TypeError, StopIteration):
+            answers = map(test, self.values())
+            first = next(answers)
+            return None if (not first) in answers else first
+        return None
 
     @property
     def is_exact(self) -> bool:
-        return bool(self.is_all)
+        return self.is_all
 
     def selected(self) -> Value:
-        some = copy(self)
-        some.is_all = False
-        return some
+        return _any_of(self.trail.site, self, self.values, is_all=False) if self.is_all else self
 
 
 class _Rows(Unknown):
@@ -60,10 +77,6 @@ class _Rows(Unknown):
     def __init__(self, call: Call, source: Value, rows: list[Any]) -> None:
         super().__init__(call.site, "the rows of a file", (source.trail,))
         self.rows = rows
-
-
-def _agreed(answers: set[bool]) -> bool | None:
-    return answers.pop() if len(answers) == 1 else None
 
 
 def _text(call: Call, file: OpenFile) -> str:
@@ -82,28 +95,45 @@ def _left(call: Call, source: Value) -> list[Any]:
     return (source.rows if isinstance(source, _Rows) else list(io.StringIO(_text(call, source))))[taken:]
 
 
-def _any_of(call: Call, source: Value, values: list[Any]) -> Value:
-    """Rows with a few fields each can be unpacked, and whole numbers are known as such."""
-    types = set(map(type, values))
-    if types == {int}:
-        distinct, trail = frozenset(values), Step(call.site, "read here", (source.trail,))
-        choices, is_all = distinct if len(distinct) <= MAX_CHOICES else None, getattr(source, "is_all", True)
-        return resting_on(Scalar(int, min(distinct), max(distinct), choices, is_all, None, trail), Basis.READ)
-    if types == {list} and len(lengths := set(map(len, values))) == 1 and 0 < lengths.pop() <= _MOST_FIELDS:
-        fields = [_any_of(call, source, list(field)) for field in zip(*values, strict=True)]
-        return _Fields("list", call.site, Items(fields))
-    return Pieces(call, source, values)
+def _any_of(site: Site, source: Value, values: Values, is_all: bool = True) -> Value:
+    """Whole numbers are known as such, and rows with a few fields can be unpacked."""
+    try:
+        sample = list(islice(values(), _SAMPLE))
+        if set(map(type, sample)) == {int}:
+            return _numbers(site, source, list(values()), is_all)
+    except _UnfitError:
+        return Unknown(site, "text from a file", (source.trail,))
+    made = Pieces(site, source, values, is_all)
+    width = len(sample[-1]) if sample and type(sample[-1]) is list else 0
+    for at in range(width if width <= _MOST_FIELDS else 0):
+        field = partial(_stepped, values, partial(_field, at, width))
+        made.trail.remembered().fields[f"{{}}[{at}]"] = Pieces(site, made, field, is_all)
+    return made
 
 
-class _Fields(Seq):
-    """Those of any one row."""
+def _field(at: int, width: int, row: list[Any]) -> Any:
+    if len(row) != width:
+        raise ValueError
+    return row[at]
 
-    @property
-    def is_exact(self) -> bool:
-        return any(field.is_exact for field in self.parts())
 
-    def selected(self) -> Value:
-        return _Fields("list", self.trail.site, Items([field.selected() for field in self.parts()]))
+def _numbers(site: Site, source: Value, numbers: list[Any], is_all: bool) -> Value:
+    if set(map(type, numbers)) != {int}:
+        raise _UnfitError
+    distinct, trail = frozenset(numbers), Step(site, "read here", (source.trail,))
+    choices = distinct if len(distinct) <= MAX_CHOICES else None
+    return resting_on(Scalar(int, min(distinct), max(distinct), choices, is_all, None, trail), Basis.READ)
+
+
+def _stepped(values: Values, step: Callable[[Any], Any]) -> Iterator[Any]:
+    failures = 0
+    for value in values():
+        try:
+            yield step(value)
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
+            failures += 1
+            if failures > _MOST_FAILURES:
+                raise _UnfitError from None
 
 
 def _listed(call: Call, source: Value, get: Callable[[], list[Any]]) -> Value:
@@ -112,7 +142,7 @@ def _listed(call: Call, source: Value, get: Callable[[], list[Any]]) -> Value:
     except UnreadError as error:
         return stream_of(call.site, unread(call, error, "a line of a file"), "list")
     count = resting_on(Const(len(values), call.site), Basis.READ) if len(values) > 1 else None
-    return stream_of(call.site, _any_of(call, source, values), "list", count)
+    return stream_of(call.site, _any_of(call.site, source, lambda: values), "list", count)
 
 
 @library.method(FILE, "__iter__", "readlines")
@@ -144,16 +174,8 @@ def split_content(call: Call) -> Value | None:
     return _listed(call, content, parts)
 
 
-def _each(call: Call, pieces: Pieces, step: Callable[[Any], Any]) -> Value | None:
-    values, failures = [], 0
-    for value in pieces.values:
-        try:
-            values.append(step(value))
-        except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
-            failures += 1
-            if failures > _MOST_FAILURES:
-                return None
-    return _any_of(call, pieces, values) if values else None
+def _each(call: Call, pieces: Pieces, step: Callable[[Any], Any]) -> Value:
+    return _any_of(call.site, pieces, partial(_stepped, pieces.values, step), pieces.is_all)
 
 
 @library.method(PIECES, "strip", "rstrip", "lstrip", "split", "rsplit", "lower", "__getitem__", "get")
@@ -163,7 +185,7 @@ def apply_to_each(call: Call) -> Value | None:
     is_known = all(isinstance(each, Const) or (isinstance(each, Slice) and each.known) for each in given)
     if not isinstance(pieces, Pieces) or not is_known:
         return None
-    return _each(call, pieces, lambda value: getattr(value, call.name)(*operands))
+    return _each(call, pieces, methodcaller(call.name, *operands))
 
 
 @library.method(PIECES, "__int__")
