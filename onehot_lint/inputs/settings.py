@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections import Counter
@@ -19,7 +20,7 @@ OPAQUE = object()
 """In place of a value that only running code could make, such as one with a tag."""
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s,:\[\]{}]+')
 _TOML_ENTRY = re.compile(r"""#.*|(?P<key>[\w-]+)["']?[ \t]*=[ \t]*(?P<value>"[^"\n]*"|'[^'\n]*'|[\w.+-]*)""")
-_INI_ENTRY = re.compile(r"^[ \t]*(?P<key>[^\s#;\[=:][^=:\r\n]*)[=:][ \t]*(?P<value>[^\r\n]*)", re.MULTILINE)
+_INI_ENTRY = re.compile(r"^[ \t]*(?P<key>[^\s#;\[=:][^=:\r\n]*)[=:][^\S\r\n]*(?P<value>[^\r\n]*)", re.MULTILINE)
 
 
 class Setting(NamedTuple):
@@ -101,7 +102,7 @@ def _ini(text: str) -> Setting:
 
     parser = configparser.RawConfigParser(default_section="\0")
     try:
-        parser.read_string(text)
+        parser.read_file(io.StringIO(text, newline=None))
     except configparser.Error:
         raise ValueError from None
     sections = {name: dict(parser.items(name)) for name in parser.sections()}
