@@ -38,7 +38,8 @@ def of_cells(cells: Collection[str], has_gaps: bool, is_all: bool, as_text: bool
     """From the distinct cells that are not gaps, typed as pandas types them. Without `is_all`, there are others."""
     if not cells:
         return Column()
-    if all(map(_IS_NUMBER, cells)):
+    numbers = sum(map(bool, map(_IS_NUMBER, cells)))
+    if numbers == len(cells):
         if as_text:
             return Column(dtype="str")
         if not is_all:
@@ -46,6 +47,9 @@ def of_cells(cells: Collection[str], has_gaps: bool, is_all: bool, as_text: bool
             return Column("fractional") if any(float(cell) % 1 > 0 for cell in cells) else Column()
         is_integer = not has_gaps and all(map(_IS_INTEGER, cells))
         return of_numbers(set(map(float, cells)), "int64" if is_integer else "float64", has_gaps)
+    if 2 * numbers >= len(cells):
+        # Numbers with a stray word, such as a header or a `?`, which the program may well drop.
+        return Column(dtype="str")
     if all(cell.lower() in _TRUTHS for cell in cells):
         is_plain = is_all and not has_gaps and not as_text
         return of_numbers({_TRUTHS[cell.lower()] for cell in cells}, "bool") if is_plain else Column()

@@ -12,6 +12,7 @@ from onehot_lint.libraries.arrays.savers import saved_elsewhere
 from onehot_lint.libraries.arrays.stored import array_in
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.python.opening import key_of, note_written, unread
+from onehot_lint.libraries.python.paths import note_changed_folder
 from onehot_lint.libraries.python.settings import loaded
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, current, replace
@@ -110,6 +111,8 @@ def load(call: Call) -> Value | None:
 def replace_file(call: Call) -> None:
     target, disk = key_of(call.value(1, "dst")), call.flow.disk
     note_written(call, call.value(1, "dst"))
+    for path in (call.value(0, "src"), call.value(1, "dst")) if "copy" not in call.name else ():
+        note_changed_folder(call, path)
     for key in list(disk.fields):
         if isinstance(key, tuple) and (key[0] == target or not isinstance(target, str)):
             call.flow.heap.write(disk, key, call.unknown("a file that may have been replaced"))

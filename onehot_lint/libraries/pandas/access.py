@@ -17,7 +17,7 @@ from onehot_lint.libraries.pandas import filters
 from onehot_lint.libraries.pandas.records import Record, cell
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
-from onehot_lint.values.containers import Seq, Slice
+from onehot_lint.values.containers import Items, Seq, Slice
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, Scalar, as_scalar, integer, text
 from onehot_lint.values.trail import Site
@@ -219,7 +219,7 @@ def put_located(call: Call) -> Value:
     if names is None:
         made = tables.with_unnamed(call, table, value)
     elif names and _is_whole(rows):
-        made = _with_values(call, table, columns if by_name else Const(names[0]), value)
+        made = _with_values(call, table, Seq("list", call.site, Items([Const(name) for name in names])), value)
     else:
         made = tables.with_columns(call, table, {name: _partly_written(call, table, name) for name in names})
     change(call, table, made)

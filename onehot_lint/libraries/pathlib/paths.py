@@ -74,6 +74,11 @@ def write_text(call: Call) -> None:
     opening.note_written(call, call.first)
 
 
+@library.method(PATH, "mkdir", "rmdir", "rename")
+def make_or_remove(call: Call) -> None:
+    paths.note_changed_folder(call, call.first)
+
+
 @library.method(PATH, "iterdir")
 def listing(call: Call) -> Value:
     count = paths.class_folders(call, call.first, only_folders=True)

@@ -12,7 +12,7 @@ from typing import Any
 
 from onehot_lint.flow.library import Call
 from onehot_lint.inputs import UnreadError
-from onehot_lint.libraries.python.opening import CONTENT, FILE, Content, OpenFile, encoding_in, file_in, unread
+from onehot_lint.libraries.python.opening import CONTENT, FILE, TAKEN, Content, OpenFile, encoding_in, file_in, unread
 from onehot_lint.libraries.python.settings import loaded
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Unknown, Value
@@ -23,8 +23,6 @@ from onehot_lint.values.trail import Basis, Site, Step
 
 MAX_BYTES = 4 << 20
 PIECES, ROWS = "pieces of a file", "rows of a file"
-_TAKEN = "<taken>"
-"""In the memory of an open file or a reader: how many lines or rows are gone."""
 _MOST_FIELDS = 16
 _SAMPLE = 4
 _MOST_FAILURES = 1
@@ -79,20 +77,22 @@ class _Rows(Unknown):
         self.rows = rows
 
 
-def _text(call: Call, file: OpenFile) -> str:
+def _text(call: Call, file: Value, encoding: Value) -> str:
     data = call.flow.project.access.content(file_in(call, file), MAX_BYTES)
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding_in(file.encoding)).read()
+        return io.TextIOWrapper(io.BytesIO(data), encoding_in(encoding)).read()
     except (UnicodeError, LookupError):
         raise UnreadError("it is not in the encoding that the call expects") from None
 
 
 def _left(call: Call, source: Value) -> list[Any]:
     """The lines of an open file, or the rows of a reader, that have not been taken."""
-    taken = integer(source.trail.remembered().fields.get(_TAKEN, Const(0)))
+    taken = integer(source.trail.remembered().fields.get(TAKEN, Const(0)))
     if taken is None or not isinstance(source, OpenFile | _Rows):
         raise UnreadError("it is not known how much of it is left")
-    return (source.rows if isinstance(source, _Rows) else list(io.StringIO(_text(call, source))))[taken:]
+    return (source.rows if isinstance(source, _Rows) else list(io.StringIO(_text(call, source.path, source.encoding))))[
+        taken:
+    ]
 
 
 def _any_of(site: Site, source: Value, values: Values, is_all: bool = True) -> Value:
@@ -155,9 +155,9 @@ def each_line(call: Call) -> Value:
 @library.method(ROWS, "__next__")
 def take_one(call: Call) -> Value:
     memory = call.first.trail.remembered()
-    taken = integer(memory.fields.get(_TAKEN, Const(0)))
+    taken = integer(memory.fields.get(TAKEN, Const(0)))
     is_counted = taken is not None and len(call.args) == 1 and not call.flow.repeating
-    call.flow.heap.write(memory, _TAKEN, Const(taken + 1) if taken is not None and is_counted else call.unknown())
+    call.flow.heap.write(memory, TAKEN, Const(taken + 1) if taken is not None and is_counted else call.unknown())
     return call.unknown("a line of a file")
 
 
@@ -168,7 +168,8 @@ def split_content(call: Call) -> Value | None:
         return None
 
     def parts() -> list[str]:
-        whole = _text(call, content.file).strip() if content.is_stripped else _text(call, content.file)
+        whole = _text(call, content, content.file.encoding)
+        whole = whole.strip() if content.is_stripped else whole
         return whole.split(text(separator)) if call.name == "split" else whole.splitlines()
 
     return _listed(call, content, parts)

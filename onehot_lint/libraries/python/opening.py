@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Hashable
 
 from onehot_lint.flow.library import Call
@@ -15,6 +16,8 @@ from onehot_lint.values.trail import Step
 FILE, CONTENT = "open file", "content of a file"
 JOINED = "joined to "
 """How the recipe of a path within an unknown folder starts. The rest is the path."""
+TAKEN = "<taken>"
+"""In the memory of an open file or a reader: how many lines or rows are gone."""
 _WRITTEN, _WORKING_FOLDER = "written", "<working folder>"
 
 
@@ -72,7 +75,7 @@ def key_of(file: Value) -> Hashable:
     name, recipe = text(path), path.trail.recipe
     if name is None and recipe and recipe.template.startswith(JOINED):
         return key_of(recipe.operand), key_of(Const(recipe.template))
-    return path if name is None else name.removeprefix("./").removesuffix(".npy").removesuffix(".npz")
+    return path if name is None else posixpath.normpath(name).removesuffix(".npy").removesuffix(".npz")
 
 
 def note_written(call: Call, file: Value) -> None:
@@ -85,6 +88,8 @@ def path_in(call: Call, value: Value) -> str:
     """The path that a value gives or was opened by, from the folder in which the program started."""
     file = value.file if isinstance(value, Content) else value
     path, disk = text(file.path if isinstance(file, OpenFile) else file), call.flow.disk.fields
+    if file.trail.memory and TAKEN in file.trail.memory.fields:
+        raise UnreadError("the program has read a part of it")
     if path is None:
         raise UnreadError("its path is not known")
     if (key_of(file), _WRITTEN) in disk or (key_of(file), "") in disk:

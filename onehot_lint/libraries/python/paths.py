@@ -8,7 +8,7 @@ import posixpath
 from onehot_lint.flow.library import Call
 from onehot_lint.inputs import UnreadError
 from onehot_lint.libraries.python.containers import any_text, any_texts
-from onehot_lint.libraries.python.opening import JOINED, path_in, unread
+from onehot_lint.libraries.python.opening import JOINED, note_written, path_in, unread
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value
 from onehot_lint.values.containers import stream_of
@@ -16,6 +16,7 @@ from onehot_lint.values.scalars import Const, text
 from onehot_lint.values.softness import resting_on
 from onehot_lint.values.trail import Basis, Recipe
 
+_WITHIN, _ANY_REMOVED = "some entry of", "<some folder was removed>"
 _LISTED_NAME, _LISTED_PATH = "the name of a folder", "the path of a folder"
 """The notes of the steps that give these, for any one of a listing."""
 
@@ -27,6 +28,8 @@ def join(call: Call) -> Value:
     if known and len(known) == len(values) and not call.partial:
         return Const(posixpath.join(*known), call.site)
     made = any_text(call)
+    if len(values) == 2 and text(values[0]) is not None:
+        made.trail.recipe = Recipe(_WITHIN, values[0])
     if len(values) == 2 and values[1].trail.note == _LISTED_NAME:
         made.trail.note = _LISTED_PATH
     elif known and len(known) == len(values) - 1 and text(values[0]) is None and not call.partial:
@@ -62,9 +65,29 @@ def from_working_folder(path: Const) -> Const:
     return resting_on(path, Basis.SOFT)
 
 
+@library.function("os.makedirs", "os.mkdir", "os.rmdir", "os.removedirs", "shutil.rmtree", "shutil.copytree")
+def make_or_remove(call: Call) -> None:
+    call.ignore_others()
+    note_changed_folder(call, call.value(1, "dst") if call.short_name == "copytree" else call.first)
+
+
+def note_changed_folder(call: Call, path: Value) -> None:
+    """The folder that holds it no longer has the entries that it has on the disk now."""
+    known, recipe = text(path), path.trail.recipe
+    if known is not None:
+        note_written(call, path)
+        note_written(call, Const(posixpath.dirname(posixpath.normpath(known))))
+    elif recipe and recipe.template == _WITHIN:
+        note_written(call, recipe.operand)
+    elif not call.short_name.startswith(("mk", "make")):
+        call.flow.heap.write(call.flow.disk, _ANY_REMOVED, path)
+
+
 def class_folders(call: Call, folder: Value, only_folders: bool = False) -> Value:
     """How many folders a folder holds. With `only_folders`, any other entry makes the count unknown."""
     try:
+        if _ANY_REMOVED in call.flow.disk.fields:
+            raise UnreadError("the program removes or moves folders")
         listing = call.flow.project.access.listing(path_in(call, folder))
         if listing.hidden or (only_folders and listing.others):
             raise UnreadError("it holds more than folders of classes")

@@ -90,7 +90,7 @@ def call_site(call: Call, name: Value) -> Site | None:
 
     site = name.trail.origins()[0].site
     cell, dotted = site.frame.parsed, text(name)
-    if dotted is None or not isinstance(cell, SettingsCell):
+    if dotted is None or not all(map(str.isidentifier, dotted.split("."))) or not isinstance(cell, SettingsCell):
         return None
     start, end = cell.positions.of(site.node)
     node = cell.name(dotted, start, end) if dotted in cell.cell.text[start:end] else cell.tree
