@@ -9,6 +9,7 @@ from onehot_lint.facts.pictures import Picture
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.memory import view_of
+from onehot_lint.libraries.arrays.stored import keep_columns_of
 from onehot_lint.libraries.arrays.support import backend_of, dtype_named, dtype_of, native, operation, passed, settled
 from onehot_lint.libraries.registry import library
 from onehot_lint.source import syntax
@@ -132,7 +133,10 @@ def hull(call: Call, arrays: list[Array]) -> Array:
     widest = next((each for each in labels if (each.low, each.high) == (low, high) and high is not None), None)
     levels = frozenset().union(*(each.levels or () for each in labels)) if all(each.levels for each in labels) else None
     classes = widest.classes if widest else Const(len(levels)) if levels else None
-    if classes is None and len({(each.low, each.high) for each in labels}) == 1:
+    if levels and widest and widest.levels != levels:
+        classes = Const(len(levels))
+    # Two files with as many words each need not have the same ones.
+    if classes is None and len({(each.low, each.high) for each in labels}) == 1 and not joined.wording:
         classes = joined.classes
     complete = widest.complete if widest else joined.complete
     # A block of zeros that is joined to others is a class, and no longer a buffer.
@@ -211,6 +215,8 @@ def make(call: Call) -> Value | None:
     else:
         made = array
     made = passed(call, made, backend=backend)
+    if isinstance(source, Table) and backend == "numpy" and len(call.args) + len(call.keywords) == 1:
+        keep_columns_of(source, made)
     return made if name in _COPYING and not call.has("copy") else _unless_converted(array, made)
 
 

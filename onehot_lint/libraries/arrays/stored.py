@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from onehot_lint.facts.arrays import Array, Form, Labels
+from onehot_lint.facts.arrays import Array, Form, Labels, Table
 from onehot_lint.facts.shapes import VECTOR, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.inputs import UnreadError
@@ -82,6 +82,15 @@ def keep_columns(matrix: Array, columns: Sequence[Value], dtype: str | None) -> 
     kept = Items()
     kept.tail = tuple(typed)
     matrix.trail.remembered().fields[_COLUMNS, matrix.trail] = kept
+
+
+def keep_columns_of(table: Table, matrix: Array) -> None:
+    if table.closed and table.flat:
+        columns = [current(each) for each in table.columns.values()]
+        types = {getattr(each, "dtype", None) for each in columns}
+        keep_columns(
+            matrix, columns, "int64" if types == {"int64"} else "float64" if types <= {"int64", "float64"} else None
+        )
 
 
 def kept_columns(matrix: Array) -> Sequence[Value]:

@@ -10,7 +10,7 @@ from onehot_lint.flow.operators import OPERATE
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array, cast_to
 from onehot_lint.libraries.arrays.memory import view_of
-from onehot_lint.libraries.arrays.stored import keep_columns
+from onehot_lint.libraries.arrays.stored import keep_columns_of
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.tables import changed, column, finish, names_in, table_of
 from onehot_lint.libraries.pandas import series
@@ -225,17 +225,12 @@ def to_numpy(call: Call) -> Value:
     if call.name == "to_numpy" and (wanted := call.given(1, "dtype")):
         made = cast_to(made, wanted.value)
     made = view_of(table_of(call), made)
-    if table.closed and table.flat and not call.given(1, "dtype"):
-        keep_columns(made, list(tables.known_columns(call, table).values()), _common_type(call, table))
+    if not call.given(1, "dtype"):
+        keep_columns_of(table, made)
     if table.codings:
         owner = Instance(call.site, ())
         call.emit(Transformed(call.site, "convert", "an array", "other", owner, call.args[0], table, result=made))
     return made
-
-
-def _common_type(call: Call, table: Table) -> str | None:
-    types = {held.dtype for held in tables.known_columns(call, table).values()}
-    return "int64" if types == {"int64"} else "float64" if types <= {"int64", "float64"} else None
 
 
 @library.method("table", "squeeze")

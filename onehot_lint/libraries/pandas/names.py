@@ -63,7 +63,19 @@ def each_name(call: Call) -> Value:
     return Seq("list", call.site, (call.first if isinstance(call.first, Names) else column_names(call)).items)
 
 
-@library.attribute(NAMES, "values")
+@library.method(NAMES, "strip", "lower", "upper", "replace")
+def respelt_names(call: Call) -> Value:
+    """Through `.str`. What `replace` looks for must not be a pattern."""
+    names, words = names_in(call.first), [text(arg.value) for arg in call.rest(1)]
+    is_plain = (
+        len(words) == 2 and None not in words and words[0] in (" ", "-", "_") if call.name == "replace" else not words
+    )
+    if names is None or not is_plain or not all(isinstance(name, str) for name in names):
+        return _listed(call, None)
+    return _listed(call, [getattr(name, call.name)(*words) for name in names])
+
+
+@library.attribute(NAMES, "values", "str")
 @library.method(NAMES, "copy")
 def same_names(call: Call) -> Value:
     return call.first

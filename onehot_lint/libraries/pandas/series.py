@@ -32,6 +32,8 @@ def rewritten(call: Call, array: Array, codings: Codings = frozenset()) -> Array
 
 def filled(call: Call, array: Array) -> Array:
     """Values that are known have no gaps, unless a map left some."""
+    if isinstance(array, Labels) and array.complete and array.soft:
+        return passed(call, array)
     if isinstance(array, Labels) and array.form is Form.TEXT:
         return passed(call, array, complete=False)
     return replace(rewritten(call, array, array.codings), dtype=array.dtype)
