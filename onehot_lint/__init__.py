@@ -20,6 +20,20 @@ from onehot_lint.findings import (
 
 __version__ = "0.1.0"
 
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext onehot_lint` checks each cell from then on."""
+    from onehot_lint import kernel
+
+    kernel.load(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    from onehot_lint import kernel
+
+    kernel.unload(shell)
+
+
 __all__ = [
     "Change",
     "Edit",

@@ -17,6 +17,8 @@ NAMES = {
     "OH108": "huge-one-hot",
     "OH109": "ignore-value-mismatch",
     "OH110": "rescaled-class-ids",
+    "OH111": "rerun-unsafe-encoding",
+    "OH112": "cells-out-of-order",
     "OH201": "categorical-loss-on-integers",
     "OH202": "sparse-loss-on-one-hot",
     "OH203": "output-width-mismatch",
@@ -53,6 +55,7 @@ NAMES = {
 }
 CODES = {name: code for code, name in NAMES.items()}
 OPT_IN = frozenset({"OH403", "OH404", "OH405"})
+OF_NOTEBOOKS = frozenset({"OH111", "OH112"})
 DEFAULT = frozenset(NAMES) - OPT_IN
 
 

@@ -7,13 +7,14 @@ import json
 import pytest
 
 from onehot_lint import Options, fix_source, lint_source
-from tests.catalogue import CATALOGUE, PIPELINE_RULES, RULES, folder, readme
+from tests.catalogue import CATALOGUE, PIPELINE_RULES, RULES, examples, folder, readme
 
 MAGICS = ["%matplotlib inline", "!pip install --quiet something", "%%bash\necho 'not Python' | wc -c", "print?"]
 
 
 def options(rule):
-    return Options(isolated=True, extend_select=[rule.code])
+    """With a cell for each statement, many of the examples are unsafe to run twice."""
+    return Options(isolated=True, extend_select=[rule.code], ignore=["OH111"] * (rule.code != "OH111"))
 
 
 def by_code(rules):
@@ -31,17 +32,15 @@ def test_readme_is_up_to_date(rule):
 
 @by_code(RULES)
 def test_only_the_bad_example_is_reported(rule):
-    bad, fixed = (
-        lint_source((folder(rule) / name).read_bytes(), None, options(rule)) for name in ("bad.py", "fixed.py")
-    )
+    bad, fixed = (lint_source(path.read_bytes(), None, options(rule)) for path in examples(rule))
     assert {finding.code for finding in bad.findings} == {rule.code}
     assert fixed.findings == ()
 
 
 @by_code([rule for rule in RULES if rule.code != "OH001"])
 def test_fixing_gives_the_fixed_example(rule):
-    report = fix_source((folder(rule) / "bad.py").read_bytes(), None, options(rule), unsafe=True)
-    assert [change.after for change in report.changes] == [(folder(rule) / "fixed.py").read_bytes()]
+    bad, fixed = (path.read_bytes() for path in examples(rule))
+    assert [change.after for change in fix_source(bad, None, options(rule), unsafe=True).changes] == [fixed]
 
 
 def as_notebook(script):

@@ -43,6 +43,8 @@ EVERY_STEP = "an output for every step"
 """The note of a step of a recurrent layer. Its site is the option that asks for them."""
 ONE_ROW = "the value of one row"
 """The note of a step whose site is written for a single sample, though the value stands for all of them."""
+PRINTED = "the saved output of this tells what it holds"
+"""The note of a step that learns from a notebook's output."""
 FEW_ROWS = 20
 """A slice with fewer rows than this may well lack a class."""
 

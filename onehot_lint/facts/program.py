@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 from onehot_lint.config import Thresholds
 from onehot_lint.facts.arrays import Scores, source_of
@@ -26,6 +26,9 @@ from onehot_lint.facts.modules import HeadApplied
 from onehot_lint.facts.shapes import difference
 from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.trail import NO_TRAIL, Site, Step
+
+if TYPE_CHECKING:
+    from onehot_lint.facts.notebooks import Notebook
 
 E = TypeVar("E", bound=Event)
 T = TypeVar("T")
@@ -60,6 +63,8 @@ class Execution(Protocol):
 
 
 class Program:
+    notebook: Notebook | None = None
+
     def __init__(self, events: Sequence[Event], thresholds: Thresholds, execution: Execution) -> None:
         self.thresholds, self.execution = thresholds, execution
         self.memo: dict[Hashable, dict[Clash, Harm]] = {}

@@ -100,6 +100,21 @@ class InsertBefore(NamedTuple):
     text: Text
 
 
+class Guard(NamedTuple):
+    """Put a simple statement under an `if`."""
+
+    site: Site
+    test: Text
+
+
+class Move(NamedTuple):
+    """Take a cell's statement to the end of another cell, with all before it or else with all after it."""
+
+    site: Site
+    to: Site
+    with_earlier: bool
+
+
 def set_argument(call: Site, keyword: str, given: Arg | None, text: Text) -> Replace | SetArgument:
     """In the place of the one that is given, which may come by position."""
     return Replace(given.site, text) if given else SetArgument(call, keyword, text)
@@ -117,4 +132,6 @@ Intent = (
     | Discard
     | Assign
     | InsertBefore
+    | Guard
+    | Move
 )

@@ -263,6 +263,25 @@ class _Renderer:
         need(not indent.strip() and isinstance(statement, cst.BaseSmallStatement))
         self._put(site, start, start, self._text(intent.text, site) + parsed.cell.newline + indent)
 
+    def guard(self, intent: intents.Guard) -> None:
+        site, parsed = intent.site, intent.site.frame.parsed
+        start = self._range(site)[0]
+        need(parsed.cell.position(start)[1] == 1)
+        test = self._text(intent.test, site)
+        self._splices.add(parsed, start, start, f"if {test}:{parsed.cell.newline}{parsed.tree.default_indent}")
+
+    def move(self, intent: intents.Move) -> None:
+        parsed, to = intent.site.frame.parsed, intent.to.frame.parsed
+        *_, line, _ = intent.site.node, *parsed.positions.ancestors(intent.site.node)
+        cell, (start, end) = parsed.cell, parsed.positions.of(line)
+        start, end = (0, cell.offset(cell.position(end)[0] + 1, 1)) if intent.with_earlier else (start, len(cell.text))
+        for each in (parsed, to):
+            need(not (each.problem or each.cell.text.lstrip("\r\n").startswith(("%%", " ", "\t"))))
+        self._splices.add(parsed, start, end, "")
+        moved, length = cell.text[start:end].strip("\r\n"), len(to.cell.text)
+        is_ended = not length or to.cell.text.endswith(("\n", "\r"))
+        self._splices.add(to, length, length, moved + to.cell.newline if is_ended else to.cell.newline + moved)
+
 
 def _is_arithmetic(node: cst.BinaryOperation | cst.UnaryOperation) -> bool:
     return isinstance(node.operator, cst.Add | cst.Subtract | cst.Multiply | cst.Divide | cst.FloorDivide | cst.Minus)
@@ -279,5 +298,7 @@ _RENDERERS: dict[type, Callable[[_Renderer, Any], None]] = {
     intents.SetArgument: _Renderer.set_argument,
     intents.Remove: _Renderer.remove,
     intents.ReplaceAssignment: _Renderer.replace_assignment,
+    intents.Guard: _Renderer.guard,
+    intents.Move: _Renderer.move,
     intents.InsertBefore: _Renderer.insert_before,
 }

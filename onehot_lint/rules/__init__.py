@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from onehot_lint.rules.shared.fault import Fault
 
 _CAUSES_FIRST = (
-    *("OH211", "OH214", "OH109", "OH110"),
+    *("OH112", "OH111", "OH211", "OH214", "OH109", "OH110"),
     *("OH102", "OH103", "OH106", "OH105", "OH104", "OH107", "OH402", "OH108", "OH101"),
     *("OH204", "OH205", "OH201", "OH202", "OH304", "OH213", "OH305", "OH308", "OH203", "OH206", "OH212"),
 )
@@ -32,7 +32,7 @@ def module(code: str) -> ModuleType:
 def faults(program: Program, selected: Collection[str]) -> Iterator[tuple[str, Fault]]:
     explained: set[Hashable] = set()
     for code in ORDER:
-        if code in selected:
+        if code in selected and (program.notebook is not None or code not in codes.OF_NOTEBOOKS):
             found = [fault for fault in module(code).check(program) if explained.isdisjoint(fault.subjects)]
             for fault in found:
                 explained.update(fault.subjects, fault.consequences)

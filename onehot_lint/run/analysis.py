@@ -72,10 +72,15 @@ class Analyser:
 
     def _result(self, job: Job, project: Project) -> Result:
         file = project.parse(job.path)
-        flow = Interpreter(library, project)
-        if file is not None:
-            flow.run_entry(file)
-        program = Program([event for event in flow.events if isinstance(event, Event)], job.thresholds, flow)
+        if file is not None and file.document.is_notebook:
+            from onehot_lint.run import notebooks
+
+            flow, program = notebooks.interpret(job, project, file)
+        else:
+            flow = Interpreter(library, project)
+            if file is not None:
+                flow.run_entry(file)
+            program = Program([event for event in flow.events if isinstance(event, Event)], job.thresholds, flow)
         placer = Placer(project, program)
         candidates = [*placer.unreadable(), *placer.malformed()]
         seen = set()
@@ -88,6 +93,8 @@ class Analyser:
             ):
                 seen.add((code, fault.site.place, root, fault.message))
                 candidates.append(placer.candidate(code, fault, root))
+        if program.notebook is not None:
+            candidates += list(notebooks.unexplained_errors(job, flow, program.notebook, placer, candidates))
         own = f"{job.path}::"
         calls = tuple(
             call for call in training_calls(program, flow.root_at, job.trace) if call.root not in flow.reached

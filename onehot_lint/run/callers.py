@@ -26,7 +26,9 @@ def start_of(key: str) -> tuple[str, str]:
 
 
 class Callers:
-    def __init__(self, reach: Reach, configuration: Configuration) -> None:
+    def __init__(self, reach: Reach, configuration: Configuration, is_alone: bool) -> None:
+        """`is_alone` is for a text that is in no file, and that nothing can import."""
+        self._is_alone = is_alone
         self._reach, self._configuration = reach, configuration
         self._index, self._surveys = reach.index, reach.index.surveys
         self.users = cache(self._users)
@@ -81,7 +83,7 @@ class Callers:
     @cached_property
     def _with_excluded(self) -> Reach | None:
         paths = self._index.paths
-        hidden = set(discovery.unfiltered_files(paths, self._configuration)).difference(paths)
+        hidden = set(() if self._is_alone else discovery.unfiltered_files(paths, self._configuration)).difference(paths)
         if not hidden:
             return None
         # Settings within an excluded folder may be broken, and are not to stop the run.

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 
 from onehot_lint import codes
-from onehot_lint.facts.arrays import Array
+from onehot_lint.facts.arrays import PRINTED, Array
 from onehot_lint.facts.events import Event, LossApplied
 from onehot_lint.facts.program import Program
 from onehot_lint.findings import Edit, Finding, Fix, Related, Severity, Span
 from onehot_lint.fixes.import_table import ImportTable
-from onehot_lint.fixes.intents import NoFixError
+from onehot_lint.fixes.intents import NoFixError, need
 from onehot_lint.fixes.render import render
 from onehot_lint.remedies.judge import judged
 from onehot_lint.rules.shared.fault import Fault
@@ -76,8 +76,10 @@ def _trail(fault: Fault, notes: list[Note]) -> Iterator[Note]:
 
 
 def _settings(fault: Fault) -> Iterator[Note]:
-    """The values in settings files that the finding is about."""
+    """The values in settings files, and the saved outputs, that the finding is about."""
     for value in _subject_values(fault):
+        if isinstance(value, Array) and value.trail.basis:
+            yield from ((step.site, PRINTED) for step in value.trail.ancestry() if step.note == PRINTED)
         for origin in value.trail.origins() if isinstance(value, Const) else ():
             if origin.site.frame.parsed.is_settings:
                 yield origin.site, "set here"
@@ -179,12 +181,18 @@ class Placer:
             with suppress(NoFixError):
                 remedy = judged(self._program, change, fault.harm, fault.runs, explained)
                 sites = [intent.site for intent in remedy.intents]
-                renderings = list(render(remedy.intents, self._import_table))
+                renderings = list(render(remedy.intents, self._import_tables(sites)))
                 if all(comment.whole_file for site in sites for comment in self._comments_on(site)):
                     functions = tuple(dict.fromkeys(site.frame.key for site in sites))
                     for edits, orphans in renderings:
                         if self._can_write(edits):
                             yield Proposal(Fix(remedy.message, remedy.safe, edits), functions, orphans)
+
+    def _import_tables(self, sites: list[Site]) -> Callable[[str], ImportTable]:
+        """A module that a notebook writes has imports of its own, though it has the notebook's path."""
+        written, *others = {site.frame.parsed.written_to for site in sites} or {None}
+        need(not others)
+        return self._import_table if written is None else lambda _: ImportTable(written)
 
     def _can_write(self, edits: tuple[Edit, ...]) -> bool:
         return all(self._is_lossless(path) for path in {edit.span.path for edit in edits})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import OrderedDict
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from onehot_lint.inputs.access import Access
 from onehot_lint.libraries.registry import library
@@ -16,6 +17,9 @@ from onehot_lint.run.topics import matters
 from onehot_lint.source.document import Document, UnreadableError
 from onehot_lint.source.modules import PACKAGE_FILE, ModuleFinder
 from onehot_lint.source.parsing import ParsedFile
+
+if TYPE_CHECKING:
+    from onehot_lint.source.written import Written
 
 MAX_KEPT_MARKS = 400_000
 
@@ -41,6 +45,9 @@ class Trees:
 
 
 class Project:
+    written: Written | None = None
+    """The modules that the entry, a notebook, writes from its cells."""
+
     def __init__(self, job: Job, files: Files, inputs: Inputs, trees: Trees) -> None:
         self._job, self._files, self._inputs, self._trees = job, files, inputs, trees
         self._asked: dict[Input, Input] = {}
@@ -81,6 +88,8 @@ class Project:
     def chain(self, importer: str, dotted: str) -> list[str]:
         if ModuleFinder.is_never_local(dotted):
             return []
+        if self.written and (own := self.written.chain(dotted)):
+            return own
         found = self.ask("module", importer, dotted)
         if not dotted.startswith(".") and not (found and os.path.dirname(importer) == os.path.dirname(self._job.path)):
             # The whole process has the entry's `sys.path`. Where that gives another module, the order is not known.
@@ -89,6 +98,8 @@ class Project:
         return found.split(SEPARATOR) if found else []
 
     def submodule(self, module: str, name: str) -> str | None:
+        if self.written and self.written.holds(module):
+            return self.written.submodule(module, name)
         return self.ask("submodule", module, name) or None
 
     def could_matter(self, key: str) -> bool:
@@ -114,6 +125,8 @@ class Project:
         return module.endswith(PACKAGE_FILE) and star.endswith(".py") and bool(self.ask("passing_on", module, star))
 
     def parse(self, path: str) -> ParsedFile | None:
+        if self.written and self.written.holds(path):
+            return self.written.files.get(path)
         if path not in self.parsed and path not in self.problems:
             try:
                 self.parsed[path] = self._trees.kept((path, self.ask(DIGEST, path))) or self._read_anew(path)

@@ -13,7 +13,7 @@ from onehot_lint.fixes.writing import CHANGED, WriteError, write_all
 from onehot_lint.run.diffing import unified
 from onehot_lint.run.files import digest
 from onehot_lint.run.independence import independent
-from onehot_lint.run.results import Result
+from onehot_lint.run.results import SAVED_ERROR, Result
 from onehot_lint.run.review import Review
 from onehot_lint.run.unused import CODE as UNUSED
 from onehot_lint.source.document import LINE_END, Document, UnreadableError, read_bytes
@@ -218,6 +218,8 @@ def _edits(finding: Finding) -> tuple[Edit, ...]:
 def _are_gone(
     chosen: Sequence[Finding], before: list[Finding], after: list[Finding], edits: Mapping[str, Collection[Edit]]
 ) -> bool:
+    # A saved error outlives the fix of its cause.
+    before, after = ([f for f in each if not f.fingerprint.startswith(SAVED_ERROR)] for each in (before, after))
     if _kinds(chosen) - (_kinds(before) - _kinds(after)):
         return False
     if len(chosen) == 1:

@@ -10,6 +10,8 @@ from onehot_lint.findings import Edit, Finding, Fix, Related, Span, Stage, Trace
 Input = tuple[str, ...]
 """A question that `Inputs` answers, and then its answer."""
 DIGEST = "digest"
+SAVED_ERROR = "saved:"
+"""How the fingerprint of a note on a notebook's saved error starts."""
 
 
 class Job(NamedTuple):

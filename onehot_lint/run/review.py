@@ -40,7 +40,7 @@ class Review:
         if linked := {path: real for path, real in targets.items() if real != path and self._index.is_imported(real)}:
             named = self.named = self._editable = {linked.get(path, path): is_named for path, is_named in named.items()}
         reach = workspace.inputs.reach
-        self._callers = Callers(reach, self.configuration)
+        self._callers = Callers(reach, self.configuration, walked is None)
         self.results: dict[str, Result] = {}
         self._whole: set[str] = set()
         entries = [path for path in named if path not in settings and (reach.matters(path) or self._is_broken(path))]

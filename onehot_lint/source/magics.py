@@ -96,3 +96,18 @@ def _end_of_logical_line(text: str, at: int) -> int:
         elif first in "\r\n" and depth <= 0:
             return token.end()
     return len(text)
+
+
+def written_file(text: str) -> tuple[str, bool]:
+    """The file that a `%%writefile` cell writes, and whether it appends. The name is empty for any other cell."""
+    header = _CELL_MAGIC.match(text)
+    if header is None or header[1] not in ("writefile", "file"):
+        return "", False
+    words = text[header.end(1) : header.end()].split()
+    name = " ".join(word for word in words if word not in ("-a", "--append"))
+    return name.strip("'\"").replace("\\", "/"), "-a" in words or "--append" in words
+
+
+def holds_python(text: str) -> bool:
+    """Whether the notebook runs a cell's body, or writes it to a module."""
+    return not is_foreign(text) or written_file(text)[0].endswith(".py")

@@ -14,6 +14,8 @@ _ESCAPED_LINES = re.compile(r"(?:[^\\]|\\[^n])*\\n|.+")
 _OTHER_KERNELS = re.compile(r"ir$|julia|swift$")
 HISTORY = "onehot_lint_history"
 """The key in the metadata of a kernel's record."""
+MAX_HISTORY = 1_000
+"""The most cells that it has."""
 _decode = json.JSONDecoder().raw_decode
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from onehot_lint.source import diagnosis, limits, magics, syntax
+from onehot_lint.source import diagnosis, limits, magics, notebook, syntax
 from onehot_lint.source.document import Cell, Document, UnreadableError
 from onehot_lint.source.lexing import STRING_OR_COMMENT
 from onehot_lint.source.positions import Positions
@@ -52,6 +52,8 @@ class ParsedCell:
     """A cell with its tree. A cell that does not parse has an empty tree and a `problem`."""
 
     is_settings = False
+    written_to: ParsedFile | None = None
+    """For the body of a `%%writefile` cell: the module that it is part of."""
 
     def __init__(self, cell: Cell, host: tuple[ParsedCell, cst.CSTNode] | None = None) -> None:
         self.cell = cell
@@ -100,6 +102,12 @@ class ParsedCell:
         return found
 
 
+@lru_cache(notebook.MAX_HISTORY)
+def _remembered(path: str, number: int | None, text: str) -> ParsedCell:
+    """A kernel's record is checked again each time that it gains a cell."""
+    return ParsedCell(Cell(path, number, text))
+
+
 class ParsedFile:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -110,4 +118,7 @@ class ParsedFile:
             # These limits say more exactly what is wrong.
             limits.check(self.code)
         limits.check_whole(self.code)
-        self.cells = [ParsedCell(cell) for cell in document.cells.values()]
+        self.cells = [
+            _remembered(cell.path, cell.number, cell.text) if document.is_history else ParsedCell(cell)
+            for cell in document.cells.values()
+        ]

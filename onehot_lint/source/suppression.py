@@ -45,7 +45,7 @@ class Suppression(NamedTuple):
 
 def suppressions(cell: Cell) -> Iterator[Suppression]:
     may_have_some = MARKER in cell.text or "noqa" in cell.text.lower()
-    if not may_have_some or (cell.number and magics.is_foreign(cell.text)):
+    if not may_have_some or (cell.number and not magics.holds_python(cell.text)):
         return
     for comment in STRING_OR_COMMENT.finditer(cell.source):
         if comment[0][0] != "#":
@@ -81,7 +81,7 @@ class Wishes:
     """What the comments of a file were meant to stop."""
 
     def __init__(self, document: Document) -> None:
-        self._cells = [cell for cell in document.cells.values() if not (cell.number and magics.is_foreign(cell.text))]
+        self._cells = [cell for cell in document.cells.values() if not cell.number or magics.holds_python(cell.text)]
         self.all = [wish for cell in self._cells for wish in _wishes(cell)]
         self._around = cache(self._lines_around)
 

@@ -25,7 +25,7 @@ def percent(cell):
 
 def codes(name, text, newline="\n"):
     write({name: text.replace("\n", newline)})
-    return [each["code"] for each in findings(name)]
+    return [each["code"] for each in findings(name, "--ignore=OH111")]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

@@ -181,7 +181,7 @@ def test_a_fix_in_several_cells():
         return notebook(loading, *(f"{name} = keras.utils.to_categorical({name}{count})" for name in ("y", "y_test")))
 
     write({"train.ipynb": cells("")})
-    lint("--fix")
+    lint("--fix", "--ignore=OH111")
     assert read("train.ipynb") == cells(", num_classes=10")
 
 

@@ -23,7 +23,7 @@ from onehot_lint.values.trail import Basis, Step
 if TYPE_CHECKING:
     from onehot_lint.flow.interpreter import Interpreter
 
-_LABELS = re.compile(r"(?:^|[._])(?:ys?|labels?|targets?)(?:$|[_\d])", re.IGNORECASE)
+LABEL_NAME = re.compile(r"(?:^|[._])(?:ys?|labels?|targets?)(?:$|[_\d])", re.IGNORECASE)
 _ASSERTED = "asserted here"
 
 
@@ -71,7 +71,7 @@ def asserted(flow: Interpreter, test: cst.BaseExpression) -> None:
 
 def _may_learn(value: Value, claim: claims.Claim) -> bool:
     """Numbers between two bounds are class indices only if they are a column, whole numbers, or named as labels."""
-    is_named = bool(_LABELS.search(claim.name))
+    is_named = bool(LABEL_NAME.search(claim.name))
     if isinstance(value, Labels) and claim.about not in ("shape", "rank"):
         is_open = value.form is Form.INDEX and (value.trail.note == _ASSERTED or None in (value.low, value.high))
         return is_open or value.form is Form.COLUMN or (value.form is None and value.blank is None and is_named)

@@ -49,9 +49,18 @@ def finish(call: Call, made: Array) -> Value:
     in_place, receiver = flag(call.option(None, "inplace", False)), call.first
     if in_place is False:
         return made
+    if isinstance(receiver, Table):
+        _forget_taken(call, receiver)
     if isinstance(receiver, Array):
         change(call, receiver, made if in_place else join(receiver, made))
     return Const(None) if in_place else call.unknown()
+
+
+def _forget_taken(call: Call, table: Table) -> None:
+    """The unseen columns that were taken before a change to the whole frame are no longer its columns."""
+    memory = table.trail.remembered()
+    for key in [key for key in memory.fields if isinstance(key, tuple) and key[0] == "column"]:
+        call.flow.heap.write(memory, key, None)
 
 
 def changed(call: Call, table: Table, *sources: Value, **changes: Any) -> Table:
@@ -99,6 +108,11 @@ def column(call: Call, table: Table, name: Hashable) -> Value:
     return current(cells["column", name])
 
 
+def taken(table: Table, name: Hashable) -> Value | None:
+    """A column that is known or has been read, as it was then."""
+    return table.columns.get(name) or table.trail.remembered().fields.get(("column", name))
+
+
 def _unseen_column(call: Call, table: Table, name: Hashable) -> Array:
     made = Array(call.passing(table), VECTOR, None, "pandas", True, column=name)
     return Labels(**made.common(), form=Form.COLUMN) if table.flat else made
@@ -121,6 +135,7 @@ def with_columns(call: Call, table: Table, new: Mapping[Hashable, Value]) -> Tab
 
 def with_unnamed(call: Call, table: Table, value: Value) -> Table:
     """After a write to columns whose names are not known, any column may hold the new values."""
+    _forget_taken(call, table)
     array = as_array(call, value)
     columns = {
         name: Array(call.step("", old), VECTOR, None, "pandas", True, codings=old.codings, column=name)

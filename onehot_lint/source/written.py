@@ -1,0 +1,70 @@
+"""The modules that a notebook writes with `%%writefile`."""
+
+from __future__ import annotations
+
+import copy
+import os
+import posixpath
+
+from onehot_lint.source import magics
+from onehot_lint.source.document import Cell, UnreadableError
+from onehot_lint.source.parsing import ParsedCell, ParsedFile
+
+
+class WrittenCell(ParsedCell):
+    """The body of the cell as Python. The notebook itself does not run it."""
+
+    def __init__(self, cell: Cell, file: ParsedFile) -> None:
+        super().__init__(cell)
+        self.written_to = file
+        try:
+            self._parse()
+        except UnreadableError as problem:
+            self.problem = problem.with_traceback(None)
+
+
+class Written:
+    """Each module lies at a path below that of the notebook, which no real file can have."""
+
+    def __init__(self, notebook: ParsedFile) -> None:
+        self._top = notebook.path
+        self.by_cell: dict[int | None, ParsedFile] = {}
+        """The module as it is once each such cell has run."""
+        self.files: dict[str, ParsedFile] = {}
+        """Those that have been written so far."""
+        latest: dict[str, ParsedFile] = {}
+        for cell in (parsed.cell for parsed in notebook.cells):
+            name, appends = magics.written_file(cell.text)
+            if name.endswith(".py"):
+                parts = [part for part in posixpath.normpath(name).split("/") if part not in ("", "..")]
+                path = os.path.join(self._top, *parts)
+                if not (appends and path in latest):
+                    latest[path] = copy.copy(notebook)
+                    latest[path].path, latest[path].cells = path, []
+                latest[path].cells.append(WrittenCell(cell, latest[path]))
+                self.by_cell[cell.number] = latest[path]
+
+    def holds(self, path: str) -> bool:
+        return path.startswith(self._top + os.sep)
+
+    def chain(self, dotted: str) -> list[str]:
+        """The folder that a script runs in is not known, so a name matches the end of a path, if of only one."""
+        parts = dotted.lstrip(".").split(".")
+        tail = os.path.join("", *parts)
+        modules = [path for path in self.files if path.endswith(f"{os.sep}{tail}.py")]
+        found = modules or list({folder for path in self.files if (folder := self._folder(path, tail))})
+        if len(found) != 1:
+            return []
+        while len(found) < len(parts):
+            found.insert(0, os.path.dirname(found[0]))
+        return found
+
+    def _folder(self, path: str, tail: str) -> str:
+        before, found, _ = path.removeprefix(self._top).partition(f"{os.sep}{tail}{os.sep}")
+        return f"{self._top}{before}{os.sep}{tail}" if found else ""
+
+    def submodule(self, package: str, name: str) -> str | None:
+        path = os.path.join(package, name)
+        if f"{path}.py" in self.files:
+            return f"{path}.py"
+        return path if any(each.startswith(path + os.sep) for each in self.files) else None

@@ -1,0 +1,124 @@
+"""OH111 and OH112."""
+
+import pytest
+
+from tests.notebooks.cells import (
+    ENCODE,
+    IMPORTS,
+    IRIS,
+    TABLE,
+    after_fix,
+    error,
+    kinds,
+    report,
+    result,
+    saved,
+    sources,
+    stdout,
+    training,
+)
+
+ROWS = training("categorical_crossentropy")
+TRAINED = stdout("Epoch 1/1\n")
+TWICE = error("Shapes (None, 3, 3) and (None, 3) are incompatible")
+CIFAR = IMPORTS + "(x, y), _ = keras.datasets.cifar10.load_data()"
+UNSEEN = IMPORTS + "x, y = unseen()"
+
+
+@pytest.mark.parametrize(
+    ("load", "change", "fit", "guard", "safe"),
+    [
+        (IRIS, ENCODE, ROWS, "y.ndim == 1", True),
+        (CIFAR, "y = to_categorical(y, 10)", "", "y.shape[-1] == 1", True),
+        (IRIS, "y = np.eye(3)[y]", ROWS, "y.ndim == 1", True),
+        (UNSEEN, ENCODE, ROWS, "np.shape(y)[-1] != 3", False),
+        (UNSEEN, "y = to_categorical(y)", ROWS, "np.squeeze(y).ndim == 1", False),
+        (TABLE, "y -= 1", training(), "y.min() >= 1", False),
+        (TABLE, 'd["kind"] = d.kind - 1', training(labels="d.kind"), 'd["kind"].min() >= 1', False),
+    ],
+)
+def test_a_cell_that_cannot_run_twice_is_a_note_and_gets_a_guard(load, change, fit, guard, safe):
+    text = saved(load, change, fit)
+    assert kinds(text) == ["2 note OH111"]
+    assert report(text).findings[0].fix.safe is safe
+    assert sources(after_fix(text))[1] == f"if {guard}:\n    {change}"
+    assert kinds(after_fix(text)) == []
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        f"x, y = load_iris(return_X_y=True)\n{ENCODE}",
+        f"y = codes\n{ENCODE}",
+        f"if y.ndim == 1:\n    {ENCODE}",
+        f"assert y.ndim == 1\n{ENCODE}",
+        f"{ENCODE} if y.ndim == 1 else y",
+        "def encode(y):\n    return to_categorical(y, 3) if y.ndim == 1 else y\ny = encode(y)",
+        "y = to_categorical(codes, 3)",
+        "y = pd.get_dummies(y).values",
+        "x = x - 1\nsteps -= 1\ny = to_categorical(codes[:steps], 3)",
+    ],
+)
+def test_a_cell_that_can_run_twice(cell):
+    assert kinds(saved(f"{IRIS}\ncodes = y\nsteps = len(y)", cell, ROWS)) == []
+
+
+def test_a_shift_of_amounts_is_not_one_of_labels():
+    assert kinds(saved(TABLE, "y = y - 5", training("mse").replace('3, activation="softmax"', "1"))) == []
+
+
+@pytest.mark.parametrize("load", [IRIS, TABLE, UNSEEN])
+@pytest.mark.parametrize(
+    "cells", [((f"{ENCODE}\ny.shape", result("(9, 3, 3)")), ROWS), (ENCODE, (ROWS, TWICE))], ids=["shape", "error"]
+)
+def test_saved_outputs_show_a_second_run_if_the_counts_have_room_for_it(load, cells):
+    assert kinds(saved(load, *cells, counts=(1, 3, 4))) == ["2 error OH111"]
+    assert kinds(saved(load, *cells))[0] == "2 note OH111"
+
+
+def test_saved_values_show_a_second_shift():
+    cells = (f"{TABLE}\nset(y)", result("{1, 2, 3}")), ("y = y - 1\nset(y)", result("{0, 1, -1}")), training()
+    assert kinds(saved(*cells, counts=(1, 3, 4))) == ["2 error OH111"]
+
+
+def test_masks_have_more_axes_after_one_run():
+    assert kinds(saved(UNSEEN, (f"{ENCODE}\ny.shape", result("(9, 64, 3)")), counts=(1, 5))) == ["2 note OH111"]
+
+
+def test_a_cell_that_ran_earlier_moves_up_with_what_it_needs():
+    late = "from keras import utils\ny = utils.to_categorical(y, 3)\n"
+    text = saved(IRIS, (ROWS, TRAINED), late + "y.shape", counts=(1, 3, 2))
+    assert kinds(text) == ["3 error OH112"]
+    assert sources(after_fix(text)) == [f"{IRIS}\n{late.rstrip()}", ROWS, "y.shape"]
+    assert kinds(after_fix(text)) == []
+    assert after_fix(text, unsafe=False) == text
+
+
+def test_a_cell_that_ran_later_moves_down():
+    text = saved(IRIS, f"print(1)\n{ENCODE}", (training(), TRAINED), counts=(1, 3, 2))
+    assert "2 error OH112" in kinds(text)
+    first, second, third = sources(after_fix(text))
+    assert (first, second, third.startswith(training()), ENCODE in third) == (IRIS, "print(1)\n", True, True)
+
+
+@pytest.mark.parametrize(
+    ("outputs", "counts", "expected"),
+    [
+        ([error("Argument `output` must have rank (ndim) `target.ndim - 1`.")], (1, 7, 4), ["3 error OH112"]),
+        ([], (1, 3, 2), ["3 warning OH112"]),
+        ([], (1, 7, 4), []),
+        ([TRAINED], (1, 3, 2), []),
+        ([], (1, 2, 1), []),
+    ],
+)
+def test_a_fault_in_the_saved_order_needs_evidence(outputs, counts, expected):
+    found = kinds(saved(IRIS, (training(), *outputs), ENCODE, counts=counts))
+    assert [each for each in found if "OH111" not in each] == expected
+
+
+def test_a_fault_in_both_orders_is_its_own_rules():
+    assert kinds(saved(IRIS, ROWS, "print(y)", counts=(1, 3, 2))) == ["2 error OH201"]
+
+
+def test_a_cell_that_never_ran_is_no_matter_of_order():
+    assert "4 error OH202" in kinds(saved(IRIS, "print(y)", ENCODE, training(), counts=(2, 1, None, 3)))
