@@ -144,6 +144,8 @@ class LossApplied(Event):
     weighted: bool = False
     weights: Arg | None = None
     """Those of each class, where the call that trains is given them."""
+    class_names: Value | None = None
+    """What the model was told to call its outputs, by their indices."""
     guessed: bool = False
     """The model is known to be Keras only from the way it is used."""
     api: str = ""

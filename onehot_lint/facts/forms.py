@@ -11,13 +11,17 @@ from onehot_lint.facts.events import CategoryEncoded, Encoded, IndexEncoded, Los
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.shapes import ONE, Shape, difference
 from onehot_lint.facts.verbs import CUTS, Verb
+from onehot_lint.source import structure
+from onehot_lint.values.base import Value
 from onehot_lint.values.containers import Seq
-from onehot_lint.values.scalars import integer
+from onehot_lint.values.scalars import Const, integer
 
 Task = Literal["index", "one-hot", "binary", "multi-label"]
 SIGNS = frozenset({-1, 1})
 VOID = 255
 """The label that masks usually give to pixels of no class."""
+_ARITHMETIC = frozenset({"+", "-", "*", "add", "sub", "subtract", "mul", "multiply"})
+_FRACTIONING = frozenset({"div", "divide", "true_divide", "lerp", "mean", "average", "rand", "beta", "sample"})
 
 
 def is_ids(use: LossApplied) -> bool:
@@ -156,6 +160,31 @@ def may_regress(use: LossApplied) -> bool:
     if use.truth.form is Form.FRACTIONAL:
         return True
     return use.loss is not None and use.row.target == "any" and use.truth.form in (None, Form.COLUMN)
+
+
+def may_lie_between_ids(labels: Labels) -> bool:
+    """Whether they were scaled, smoothed or blended, so that a cast to integers would change their classes."""
+    if labels.form is Form.INDEX or labels.floating is False:
+        return False
+    found = labels.trail.origins()
+    for step in found:
+        use = uses.making(step)
+        action = (use.action if use else uses.name_of(step.site)).rpartition(".")[2].rstrip("_=")
+        if action in _FRACTIONING or structure.is_division(step.site.node):
+            return True
+        if action in _ARITHMETIC:
+            if use is None or not all(_may_be_whole(arg.value, action) for arg in use.operands):
+                return True
+            found += [each for parent in step.parents for each in parent.origins() if each not in found]
+    return labels.form is Form.FRACTIONAL
+
+
+def _may_be_whole(operand: Value, action: str) -> bool:
+    """An unseen number that multiplies labels may well be the weight of a blend."""
+    if isinstance(operand, Const):
+        return not isinstance(operand.value, float) or operand.value.is_integer()
+    is_labels = isinstance(operand, Labels) or (isinstance(operand, Array) and operand.rank != 0)
+    return is_labels or not action.startswith(("*", "mul"))
 
 
 def starts_at_one(labels: Labels) -> bool:

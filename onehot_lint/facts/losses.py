@@ -85,6 +85,8 @@ class Loss(Measure):
     takes: Scale | None = None
     """Known only for a cross-entropy."""
     library: str = ""
+    tied: tuple[Arg, ...] = ()
+    """For an objective: the metrics and other settings beside it that hold for only some tasks."""
 
     @property
     def kinds(self) -> tuple[str, ...]:  # type: ignore[override]

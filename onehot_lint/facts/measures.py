@@ -163,6 +163,8 @@ class Row:
     """Options that tell it from another row of the same name. A swap writes them."""
     portable: frozenset[str] = frozenset()
     """The options that mean the same to a sibling with another target."""
+    metric_names: Mapping[str, str] = field(default_factory=dict)
+    """For an objective: the name under it of each metric that it or a sibling can be scored by."""
     per_class: tuple[str, ...] = ()
     """The options that hold the number of classes, or one number for each."""
     codes: Mapping[Clash, str] = field(default_factory=dict)

@@ -35,7 +35,11 @@ def unskipped(use: LossApplied) -> Padding | None:
         return None
     held = (reader for step in steps if step not in origins for reader in uses.typed(step.uses))
     tests = [reader for reader in (*held, *uses.readers(use.labels)) if reader.verb in (Verb.EQUALS, *CUTS)]
-    return None if any(each.site.tick < use.site.tick for each in tests) else Padding(values.pop(), origins, tests)
+    if any(each.site.tick < use.site.tick for each in tests):
+        return None
+    # Another pass over the same data, such as an evaluation, has labels of its own.
+    tests += [each for origin in origins for each in uses.readers(origin) if each.verb is Verb.EQUALS]
+    return Padding(values.pop(), origins, tests)
 
 
 def _may_be_a_fallback(origin: Step) -> bool:

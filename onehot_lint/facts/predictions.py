@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts import uses
+from onehot_lint.facts.arrays import Array, Form, Labels, Scores, source_of
 from onehot_lint.facts.clashes.scoring import Side, sides
 from onehot_lint.facts.events import CategoryEncoded, Decoded, EstimatorUsed, Event, LossApplied, MetricApplied
 from onehot_lint.facts.program import Program
 from onehot_lint.values.base import replace
+from onehot_lint.values.containers import Dict
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import integer
+from onehot_lint.values.scalars import integer, text
 
 
 class Classes(NamedTuple):
@@ -96,3 +98,27 @@ def given_one_number(program: Program, decoding: Decoded) -> list[MetricApplied]
         for metric, side in found
         if side.array.rank == 0 and (metric.row.compares_classes or metric.name == "==")
     ]
+
+
+def compared_with_rows(program: Program, use: LossApplied) -> list[MetricApplied]:
+    """Each `==` between a head's class indices and the one-hot rows that its loss gets, or those of another split."""
+    found = (pair for each in program.decodings(use.scores) for pair in comparisons(program, each))
+    return [test for test, side in found if test.name == "==" and _are_rows_for(side, use.truth)]
+
+
+def _are_rows_for(side: Side, rows: Labels) -> bool:
+    other = side.other
+    if rows.form is not Form.ONE_HOT or side.array.rank == 0 or source_of(other) is not source_of(rows):
+        return False
+    if getattr(other, "form", None) is Form.ONE_HOT:
+        # A column of indices is broadcast against the rows without an error.
+        return integer(side.array.shape.last) != 1
+    return uses.name_of(other.trail.site) in ("view_as", "reshape_as") and rows.trail in other.trail.parents
+
+
+def named_outputs(use: LossApplied) -> list[str | None] | None:
+    """The names that a model was given for its outputs, in order, if all of them are in view."""
+    names = use.class_names
+    if not isinstance(names, Dict) or not names.complete or set(names.entries) != set(range(len(names.entries))):
+        return None
+    return [text(names.entries[index].value) for index in range(len(names.entries))]

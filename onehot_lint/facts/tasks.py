@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from onehot_lint.facts import counts, forms, readings
@@ -20,7 +21,9 @@ from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.measures import Clash, Row, Target
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import Dim
-from onehot_lint.values.scalars import integer
+from onehot_lint.source import structure
+from onehot_lint.values.base import Value
+from onehot_lint.values.scalars import integer, text
 
 
 class Wanted(NamedTuple):
@@ -85,3 +88,17 @@ def fitting_count(program: Program, use: Judged) -> Dim:
     if labels.form is not Form.INDEX or labels.low != 0 or forms.has_void(labels):
         return None
     return counts.needed_by(labels) if labels.classes or (labels.exact and labels.high) else None
+
+
+def metric_name(row: Row, metric: Value) -> str | None:
+    """Its name under another objective. None if it has none, or if code may look its results up by the old one."""
+    old = text(metric) or ""
+    new, code = row.metric_names.get(old), metric.trail.site.frame.parsed.cell.text
+    return new if new in (old, None) or len(re.findall(rf"[\"'-]{old}[\"'-]", code)) == 1 else None
+
+
+def gets_one_column(use: LossApplied) -> bool:
+    """The predictions are the score of one class, or were cut from it."""
+    given = use.output.value
+    is_picked = any(structure.picks_later_column(step.site.node) for step in given.trail.ancestry())
+    return is_picked or (use.scores.rank == 1 and use.scores.floating is not False)

@@ -17,6 +17,7 @@ from onehot_lint.facts.events import (
     LossApplied,
     MetricApplied,
 )
+from onehot_lint.facts.forms import may_lie_between_ids
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.uses import Reader
@@ -52,7 +53,7 @@ def judged(
     need(not any(event.context.expected for event in events) or harm.severity != "error")
     need(all(_faults(program, after).keys() <= _faults(program, use).keys() for use, after in plan.after.items()))
     need(not any(_is_reformed(*pair) and _has_other_form_by_option(program, pair[0]) for pair in plan.after.items()))
-    need(not any(_may_give_rows_for_ids(*pair) for pair in plan.after.items()))
+    need(not any(_may_give_rows_for_ids(*pair) or _truncates(*pair) for pair in plan.after.items()))
     _weigh_other_splits(plan)
     need(all(_is_written_out(program, intent.site) for intent in plan.intents.values()))
     disturbed = [each for each in plan.disturbed if each.reader.site.place not in plan.followed]
@@ -104,6 +105,11 @@ def _may_give_rows_for_ids(use: LossApplied, after: LossApplied) -> bool:
     labels = after.truth
     is_told_so = after.row.target == "index" and (after.row, after.metrics) != (use.row, use.metrics)
     return is_told_so and labels.form is None and labels.rank == after.scores.rank == 2 and not labels.shape.is_column
+
+
+def _truncates(use: LossApplied, after: LossApplied) -> bool:
+    is_cast = after.truth.form is use.truth.form and after.truth.floating is False
+    return is_cast and may_lie_between_ids(use.truth)
 
 
 def _traits(labels: Labels) -> tuple[Hashable, ...]:

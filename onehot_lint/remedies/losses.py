@@ -5,18 +5,19 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Sequence
 
-from onehot_lint.facts import describe, forms, readings, uses
+from onehot_lint.facts import describe, forms, predictions, readings, uses
 from onehot_lint.facts.clashes import clashes
+from onehot_lint.facts.clashes.scoring import sides
 from onehot_lint.facts.events import LossApplied, PrecisionMixed
 from onehot_lint.facts.losses import Loss, Measure, Metric
 from onehot_lint.facts.measures import Clash, Row, Scale, Target
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
-from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, need, set_argument
+from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, Wrap, need, set_argument
 from onehot_lint.fixes.templates import Quoted, Symbol, literal, spell
 from onehot_lint.remedies.operands import match_ranks
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import literal_of
+from onehot_lint.remedies.spelling import argmax, literal_of
 from onehot_lint.remedies.tasks import decode_for_metric, set_task
 from onehot_lint.source import structure, syntax
 from onehot_lint.values.base import Arg, replace
@@ -171,6 +172,10 @@ def _set_scale(plan: Plan, use: LossApplied, row: Row, scale: Scale) -> str:
 def follow_metrics(plan: Plan) -> None:
     """Each metric must fit the labels as they will be. One that has no such sibling rules the fix out."""
     program = plan.program
+    for test in (each for use in plan.after for each in predictions.compared_with_rows(program, use)):
+        for run in plan.every_run(test):
+            side = need(next((each for each in sides(run) if forms.is_matrix_of_one_hot(each.array)), None))
+            plan.edit(Wrap(side.arg.site, argmax(plan, side.array, side.arg.site)))
     altered = [use for use, after in plan.after.items() if _set_up(program, after) != _set_up(program, use)]
     loops = [each for use in altered if use.role == "call" for each in program.measuring(use.scores)]
     for use in (*altered, *loops):

@@ -107,8 +107,10 @@ def pad_with_skipped(plan: Plan, faulty: Sequence[LossApplied], padding: Padding
     skipped = need(integer(need(faulty[0].loss).ignored))
     for test in (each for each in padding.tests if each.verb is Verb.EQUALS):
         # A test against a copy of the old number would stop finding the padding.
-        copies = (arg.value for arg in test.operands if integer(arg.value) == padding.value)
-        need(all(origin in padding.origins for each in copies for origin in each.trail.origins()))
+        for copy in (arg for arg in test.operands if integer(arg.value) == padding.value):
+            if not set(padding.origins).issuperset(copy.value.trail.origins()):
+                need(copy.site.quote == str(padding.value))
+                plan.edit(Replace(copy.site, [str(skipped)]))
     for origin in padding.origins:
         need(not uses.verbs(origin) & {Verb.LOOK_UP, Verb.SIZE, Verb.RESHAPE})
         plan.edit(Replace(origin.site, [str(skipped)]))

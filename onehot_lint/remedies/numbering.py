@@ -17,7 +17,7 @@ from onehot_lint.facts.shapes import Dim, difference
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
 from onehot_lint.fixes.intents import Wrap, need
-from onehot_lint.fixes.templates import Text, chained, spell
+from onehot_lint.fixes.templates import Text, chained, literals, spell
 from onehot_lint.remedies.class_codes import translate
 from onehot_lint.remedies.conversions import as_rows, map_targets
 from onehot_lint.remedies.operands import backend_of_target, rewrite_target, targets
@@ -170,6 +170,8 @@ class _Numbering(NamedTuple):
     high: int | None = None
     names: str | None = None
     """The user's own list of the levels, or dict of their ids."""
+    order: Sequence[str | None] = ()
+    """The model's own names for its outputs, where there is no such list."""
 
     @classmethod
     def of(cls, plan: Plan, found: Sequence[tuple[Site, Labels]]) -> _Numbering:
@@ -191,7 +193,7 @@ class _Numbering(NamedTuple):
     def message(self) -> str:
         if self.low < 0:
             return "number the classes from 0"
-        return f"replace the labels by their positions in {self.names or 'sorted order'}"
+        return f"replace the labels by their positions in {self.names or list(self.order) or 'sorted order'}"
 
     def fits(self, width: Dim) -> bool:
         count = need(self.high) - self.low + 1 if self.low < 0 and self.levels != SIGNS else len(self.levels)
@@ -208,6 +210,10 @@ class _Numbering(NamedTuple):
         if self.low < 0:
             return operated(labels, f"+ {-self.low}")
         need(labels.backend in ("numpy", "pandas", "python", None))
+        if self.order:
+            need(labels.rank in (0, 1))
+            template = "[[{names}].index(label) for label in {}]" if labels.rank else "[{names}].index({})"
+            return spell(template, names=literals(self.order))
         if not self.levels:
             return spell("$numpy.unique({}, return_inverse=True)[1]")
         if self.names is None:
@@ -253,6 +259,9 @@ def number_at_encoders(plan: Plan, splits: Sequence[IndexEncoded], losses: Seque
 def number_at_losses(plan: Plan, first: LossApplied) -> str:
     every, width = targets(plan, plan.program.splits(first)), first.scores.width
     numbering = _Numbering.of(plan, [(use.target.site, use.truth) for use in every])
+    if first.class_names and numbering.form is Form.TEXT and not numbering.names:
+        numbering = numbering._replace(order=need(predictions.named_outputs(first)))
+        need(numbering.levels <= set(numbering.order))
     is_binary = first.row.target == "binary"
     need(numbering.fits(Const(2) if is_binary else width) and (not is_binary or first.units in (1, None)))
     for use in every:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from onehot_lint.facts import forms, formulas, readings, uses
-from onehot_lint.facts.arrays import ONE_ROW, Array, Form, Labels, Scores, source_of
+from onehot_lint.facts.arrays import ONE_ROW, Array, Labels, Scores, source_of
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.dialects import Dialect, Op
 from onehot_lint.facts.events import LossApplied, MetricApplied
@@ -120,10 +120,7 @@ def cast_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
         labels, site, found = use.truth, use.target.site, clashes(plan.program, use)
         need(use.row.target == faulty[0].row.target)
         # A helper may also be given soft targets, which whole numbers would round to 0.
-        if op is Op.TO_INDEX:
-            need(labels.form is not Form.FRACTIONAL and (Clash.NOT_LONG in found or not labels.floating))
-            is_divided = any(structure.is_division(step.site.node) for step in labels.trail.origins())
-            need(labels.form is Form.INDEX or not is_divided)
+        need(op is not Op.TO_INDEX or Clash.NOT_LONG in found or not labels.floating)
         if labels.dtype != dtype:
             plan.revise(use, labels=replace(labels, dtype=dtype))
         is_cast = labels.trail.site.node is site.node and uses.verb_of(labels.trail) is Verb.CAST

@@ -12,13 +12,13 @@ from onehot_lint.facts.losses import Loss, Measure
 from onehot_lint.facts.measures import Row
 from onehot_lint.facts.shapes import ONE, difference
 from onehot_lint.facts.verbs import BY_CLASS, CUTS
-from onehot_lint.fixes.intents import Remove, Rename, Wrap, need, set_argument
+from onehot_lint.fixes.intents import Remove, Rename, Replace, Wrap, need, set_argument
 from onehot_lint.fixes.templates import literal
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import argmax, literal_of, written
 from onehot_lint.source import structure, syntax
 from onehot_lint.values.base import Arg, Value, replace
-from onehot_lint.values.scalars import integer
+from onehot_lint.values.scalars import integer, text
 
 
 @change
@@ -79,6 +79,9 @@ def _switch(plan: Plan, measure: Measure, row: Row, options: dict[str, Arg]) -> 
     need((measure.editable or _is_one_word(measure, row)) and measure.complete and kept <= row.portable)
     if old.count_option and old.count_option != row.count_option and old.count_option in options:
         _drop(plan, measure, options, old.count_option)
+    for value in (arg.value for arg in getattr(measure, "tied", ())):
+        if (name := need(tasks.metric_name(row, value))) != text(value):
+            plan.edit(Replace(need(literal_of(value)), [literal(name)]))
     if not row.sets:
         need(measure.shown in (structure.last_name(site.node), syntax.dotted(site.node)))
         plan.edit(Rename(site, describe.name_like(measure, row)))
@@ -102,12 +105,12 @@ def _drop(plan: Plan, measure: Measure, options: dict[str, Arg], option: str) ->
 
 def _write_count(plan: Plan, measure: Measure, row: Row, count: Value, options: dict[str, Arg]) -> str:
     site, option = measure.written.site, need(row.count_option)
-    given, text = options.get(option), written(count, site)
+    given, code = options.get(option), written(count, site)
     need(measure.editable and (given is None or (given.written and given.site.frame is site.frame)))
-    plan.edit(set_argument(site, option, given, [text]))
+    plan.edit(set_argument(site, option, given, [code]))
     plan.rests_on(count, measure.count)
     options[option] = Arg(count)
-    return f"pass {option}={integer(count) or text}"
+    return f"pass {option}={integer(count) or code}"
 
 
 def _revise(plan: Plan, first: Judged, new: Measure) -> Sequence[Judged]:
@@ -126,6 +129,7 @@ def _revise(plan: Plan, first: Judged, new: Measure) -> Sequence[Judged]:
             if new.row.width_option:
                 _reshape_output(plan, use, new)
         else:
+            need(new.row.target != "index" or not tasks.gets_one_column(use))
             plan.revise(use, metrics=(new,))
     return [plan.state(use) for use in every]
 

@@ -7,7 +7,8 @@ tasks: a warning.
 
 ## When it stays silent
 On `log_softmax`, and on the logarithm of a softmax. Also where the loss only picks out each target's score: with
-`reduction="none"` on a softmax, beside a `logsumexp` of the same logits, or where its result is negated again.
+`reduction="none"` on a softmax, beside a `logsumexp` of the same logits, or where its result is negated again
+or added to 1 or 2, as in the mean absolute error.
 
 ## Fix
 On logits, uses `CrossEntropyLoss`, and removes a sigmoid or a relu before it. If other code takes `exp` of the logits,

@@ -8,14 +8,15 @@ take only floating-point targets, and `BCELoss` only those of the output's own t
 On floating-point rows of class probabilities for `CrossEntropyLoss`, and when the type is not known.
 
 ## Fix
-Adds `.long()` or `.float()`. Safe, unless the call also gets targets that are out of view.
+Adds `.long()` or `.float()`. Safe, unless the call also gets targets that are out of view. Indices that were scaled,
+smoothed or blended have no fix, since a cast would change their classes.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from onehot_lint.facts import describe, tasks
+from onehot_lint.facts import describe, forms, tasks
 from onehot_lint.facts.clashes import clashing
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.measures import Clash
@@ -35,10 +36,7 @@ def check(program: Program) -> Iterator[Fault]:
         message = f"{loss_name(use)} takes {wanted} targets, but {target_name(use)} is {use.truth.dtype}"
         if found.clash is Clash.TOO_PRECISE:
             message = f"{loss_name(use)} takes targets of the output's type, float32, but {target_name(use)} is float64"
-        yield of_labels(
-            found,
-            target_site(use),
-            message,
-            f"convert it with {describe.operation(use.dialect, op)}",
-            cast_targets(found.uses),
-        )
+        advice = f"convert it with {describe.operation(use.dialect, op)}"
+        if op is Op.TO_INDEX and forms.may_lie_between_ids(use.truth):
+            advice = "keep class indices whole; smooth or blend only one-hot rows"
+        yield of_labels(found, target_site(use), message, advice, cast_targets(found.uses))

@@ -44,6 +44,9 @@ def _axes_kept(_: Program, use: LossApplied) -> bool:
     if not kept or not _has_one_label_a_sample(use):
         return False
     sizes, labels = [integer(size) for size in kept], use.truth
+    if use.row.axis == 1 and use.row.target == "index" and use.units == 1 and (labels.rank, len(kept)) == (2, 1):
+        # The loss picks among the steps, each of which has one score.
+        return False
     if any((size or 0) > 1 for size in sizes):
         return True
     if use.row.axis != -1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import permutations
 from typing import TypeGuard
 
 from onehot_lint.facts import readings, uses
@@ -10,9 +11,10 @@ from onehot_lint.facts.clashes.registry import TESTS, test_of
 from onehot_lint.facts.events import LossApplied, MetricApplied
 from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.measures import Clash, Row, Scale
+from onehot_lint.facts.modules import Backpropagated
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import LOOKS, Verb
-from onehot_lint.values.scalars import flag
+from onehot_lint.values.scalars import Const, flag
 
 _SQUASHED = ("softmax", "sigmoid")
 
@@ -66,8 +68,21 @@ def _log_softmax_of_probabilities(_: Program, use: LossApplied) -> bool:
 
 
 @test_of(Clash.PROBABILITIES_FOR_LOGARITHMS)
-def _probabilities_for_logarithms(_: Program, use: LossApplied) -> bool:
-    return _gets(use, "log-probabilities", "softmax") and not use.is_per_sample
+def _probabilities_for_logarithms(program: Program, use: LossApplied) -> bool:
+    return _gets(use, "log-probabilities", "softmax") and not use.is_per_sample and not _is_complemented(program, use)
+
+
+def _is_complemented(program: Program, use: LossApplied) -> bool:
+    """`1 + loss` is one minus the target's probability, and `2 + 2 * loss` is the mean absolute error."""
+    steps = (step for each in program.all(Backpropagated) for step in each.loss.trail.ancestry())
+    sums = (made for made in map(uses.making, steps) if made and made.action == "+")
+    return use.row.target == "index" and any(
+        isinstance(number.value, Const)
+        and number.value.value in (1, 2)
+        and any(step.site is use.site for step in term.value.trail.ancestry())
+        for made in sums
+        for number, term in permutations(made.operands, 2)
+    )
 
 
 @test_of(Clash.NOT_LOGARITHMS)

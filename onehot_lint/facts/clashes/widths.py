@@ -77,7 +77,8 @@ def _one_unit(program: Program, use: LossApplied) -> bool:
 
 
 def _has_batches(use: LossApplied) -> bool:
-    return use.row.axis == -1 or use.scores.rank == 2
+    """After a transpose, the loss picks among the samples."""
+    return use.scores.class_axis != -2 if use.scores.rank == 2 else use.row.axis == -1
 
 
 def _has_channels(use: LossApplied) -> bool:

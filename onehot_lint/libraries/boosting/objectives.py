@@ -14,6 +14,7 @@ from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.source import structure
 from onehot_lint.values.base import Arg
+from onehot_lint.values.containers import unpacked
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, is_none, text
 from onehot_lint.values.trail import Site
@@ -23,6 +24,7 @@ COUNT_KEYS = ("num_class", "num_classes", "classes_count")
 """With their aliases. The first that is there counts."""
 RELABELLING_KEYS = ("target_border", "class_names")
 _WEIGHT_KEYS = ("class_weight", "class_weights")
+_METRIC_KEYS = ("metric", "metrics", "metric_types", "eval_metric", "custom_metric")
 
 
 class Settings(NamedTuple):
@@ -46,7 +48,15 @@ def objective(call: Call, settings: Settings, rows: Sequence[Row], default: str 
     is_in_place = structure.lists_options(settings.site.node, [arg.site.node for arg in options.values()])
     site = settings.site if is_in_place else chosen.site if chosen and chosen.written else call.site
     written = Arg(chosen.value if chosen else Const(row.name), site)
-    return Loss(row, "string", written, options, 0, call.step("", written.value), settings.complete, is_in_place)
+    trail, tied = call.step("", written.value), _tied(call, settings, row)
+    return Loss(row, "string", written, options, 0, trail, settings.complete, is_in_place, tied=tied)
+
+
+def _tied(call: Call, settings: Settings, row: Row) -> tuple[Arg, ...]:
+    """Only CatBoost refuses a weight of the positive class where there are more classes."""
+    keys = (*_METRIC_KEYS, *(("scale_pos_weight", "class_weights") if row.family == "catboost" else ()))
+    given = (place[key].value for place in (settings.entries, call.keywords) for key in keys if key in place)
+    return tuple(Arg(each) for value in given if not is_none(value) for each in unpacked(value) or [value])
 
 
 def output(call: Call, loss: Loss, model: Instance) -> Scores:

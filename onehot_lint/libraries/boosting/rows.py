@@ -10,10 +10,20 @@ _CODES = {
     Clash.ROWS_FOR_IDS: "OH202",
 }
 
+_METRICS = {
+    "xgboost": "logloss/mlogloss error/merror auc aucpr",
+    "lightgbm": "binary_logloss/multi_logloss binary_error/multi_error binary/multiclass auc/auc_mu None custom",
+    "catboost": "Logloss/MultiClass F1/TotalF1 TotalF1 AUC Accuracy MCC Kappa",
+}
+"""Each for two classes, and then for more if that differs."""
+_METRICS |= {"XGBClassifier": _METRICS["xgboost"], "LGBMClassifier": _METRICS["lightgbm"]}
+
 
 def _objectives(family: str, target: Target, names: str, harm: dict[Clash, Harm]) -> list[Row]:
     """`names` are such as `multiclass/softmax`, with the aliases last. A fix chooses the first that fits."""
     option, count = ("loss_function", "classes_count") if family == "catboost" else ("objective", "num_class")
+    pairs = [each.split("/") for each in _METRICS[family].split()]
+    metric_names = {name: pair[-1 if target == "index" else 0] for pair in pairs for name in pair}
     return [
         Row(
             name,
@@ -23,6 +33,7 @@ def _objectives(family: str, target: Target, names: str, harm: dict[Clash, Harm]
             aliases=tuple(aliases),
             sets={option: name},
             portable=frozenset({count}),
+            metric_names=metric_names,
             count_option=count if Clash.NO_COUNT in harm else None,
             codes=_CODES,
             width_option=count,

@@ -120,6 +120,7 @@ def set_option(call: Call) -> Value:
         _with_width(call, config, given)
     elif name == _NAMES:
         _with_width(call, config, None if is_none(given.value) else _counted(call, given, None))
+        call.write(config, _NAMES, given.value)
     elif name == _PROBLEM:
         call.write(config, TASK, Setting(call.site, given))
     elif name in _MORE:

@@ -28,6 +28,7 @@ class Maker(NamedTuple):
     is_for_audio: bool
     """Those heads always pick one class."""
     may_be_deberta: bool
+    class_names: Value | None
 
 
 def own_loss(call: Call, maker: Maker, task: Setting | None, logits: Value, target: Arg) -> Value:
@@ -38,7 +39,8 @@ def own_loss(call: Call, maker: Maker, task: Setting | None, logits: Value, targ
         # They were written as a column of a data set, where they are not yet a tensor.
         labels = replace(labels, backend="python")
     written = Arg(loss, loss.written.site) if loss else Arg(call.unknown("a task that is not known"), maker.site)
-    call.emit(LossApplied(call.site, "transformers", "call", written, target, Arg(logits), labels))
+    names = maker.class_names
+    call.emit(LossApplied(call.site, "transformers", "call", written, target, Arg(logits), labels, class_names=names))
     result = Array(call.step("the value of a loss"), backend="torch")
     call.emit(LossComputed(call.site, result))
     return result

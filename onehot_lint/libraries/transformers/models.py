@@ -138,7 +138,8 @@ def forward(call: Call) -> Value | None:
     call.emit(ScoresMade(call.site, logits))
     # Where the labels come among the positional arguments differs from model to model.
     has_loss = True if labels else None if call.partial or len(call.args) > 3 else False
-    maker = Maker(owner.trail.site, *(flag(owner.fields[trait]) is not False for trait in (_AUDIO, _DEBERTA)))
+    is_for_audio, may_be_deberta = (flag(owner.fields[trait]) is not False for trait in (_AUDIO, _DEBERTA))
+    maker = Maker(owner.trail.site, is_for_audio, may_be_deberta, getattr(config, "fields", {}).get("id2label"))
     loss = own_loss(call, maker, setting(config, TASK), logits, labels) if labels else call.unknown()
     has_more = call.has("output_hidden_states", "output_attentions") or MORE_OUTPUTS in getattr(config, "fields", ())
     if flag(call.option(None, "return_dict", True)) is False:
