@@ -61,14 +61,13 @@ class Watcher:
         if len(self._cells) >= MAX_HISTORY - 1:
             del self._cells[: -MAX_HISTORY // 2]
         if error is None:
-            self._cells.append(_cell(source, count))
-            cells = self._cells
+            checked = kept = _cell(source, count)
         else:
             tried, done = _parts_run(source, _failing_row(error, self._shell.user_global_ns))
-            cells = [*self._cells, _cell(tried, count, {"output_type": "error", "evalue": str(error)})]
-            self._cells.append(_cell(done, count))
+            checked, kept = _cell(tried, count, {"output_type": "error", "evalue": str(error)}), _cell(done, count)
+        cells = [*self._cells, checked]
         text = json.dumps({"cells": cells, "metadata": {HISTORY: True}, "nbformat": 4})
-        self._cells += self._live_arrays(count)
+        self._cells += [kept | {"typed": source}, *self._live_arrays(count)]
         report = api.lint_source(text, _NAME)
         if report.failures:
             raise RuntimeError(report.failures[0].message)
@@ -77,23 +76,21 @@ class Watcher:
             is_own = os.path.basename(span.path) == _NAME
             return f"In[{report.sources.execution_count(span)}]:{span.row}:{span.column}" if is_own else place(span)
 
-        fresh = self._not_on_screen(report.findings, getattr(result.info, "cell_id", None))
+        fresh = self._not_on_screen(report.findings, len(cells), getattr(result.info, "cell_id", None))
         return under_cell.render(list(fresh), report.sources, where)
 
-    def _not_on_screen(self, findings: tuple[Finding, ...], cell: str | None) -> Iterator[Finding]:
-        """Running a cell again clears what was under it."""
+    def _not_on_screen(self, findings: tuple[Finding, ...], last: int, cell: str | None) -> Iterator[Finding]:
+        """Running a cell again clears what was under it. `last` is its number here, and `cell` the front end's name."""
         cleared = {key for key, under in self._shown.items() if cell and under == cell}
         for finding in findings:
-            key = finding.code, finding.severity, finding.fingerprint, finding.message
-            is_repeated = key in cleared and self._is_about_last_cell(finding)
-            if finding.code > "OH100" and (key not in self._shown or is_repeated):
+            number = finding.span.cell
+            typed = self._cells[number - 1].get("typed", "") if number else finding.span.path
+            key = finding.code, finding.severity, finding.fingerprint, finding.message, typed
+            is_of_last = any(span.cell == last for span in (finding.span, *(each.span for each in finding.related)))
+            if finding.code > "OH100" and (key not in self._shown or (key in cleared and is_of_last)):
                 self._shown[key] = cell
                 cleared.discard(key)
                 yield finding
-
-    def _is_about_last_cell(self, finding: Finding) -> bool:
-        last = max(number for number, cell in enumerate(self._cells, 1) if not cell["outputs"])
-        return any(span.cell == last for span in (finding.span, *(each.span for each in finding.related)))
 
     def _live_arrays(self, count: int) -> list[dict[str, Any]]:
         """A cell that prints the shape and type of each array that has changed, with its output."""

@@ -146,6 +146,7 @@ def set_item(flow: Interpreter, owner: Arg, index: Arg, value: Arg, site: Site) 
     else:
         escapes.let_go(flow, value.value, site)
         if isinstance(target, Unknown):
+            target.trail.is_written_to = True
             _forget_items(flow, target, site)
         else:
             escapes.lose(flow, target, site, "a write to an item is not modelled")

@@ -14,7 +14,7 @@ from onehot_lint.source.printing import Look, Piece
 
 MAX_LENGTH = 20_000
 """Of what one cell printed, of its result, and of its error."""
-_SIZES = r"(?:\d{1,12},? ?){1,8}"
+_SIZES = r"\d{1,12}(?:, ?\d{1,12}){0,7},?"
 _LIST = r"\[[^\[\]]*\]"
 _ARRAY = rf"(?:array|tensor)\({_LIST}(?:,\s*dtype=[^)]*)?\)"
 _SPELT = {
@@ -27,7 +27,7 @@ _SPELT = {
     "bins": rf"{_ARRAY}|{_LIST}",
 }
 _SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
-_ITEM = r"""'[^']*'|"[^"]*"|[^\s,:]+"""
+_ITEM = r"""'[^']*'|"[^"]*"|(?<![^\s,:])[^\s,:]+"""
 _COUNTED = re.compile(r"(\S(?:.{0,200}\S)?) {2,}(\d[\d.e-]*)")
 _GAPS = frozenset({"nan", "NaN", "None", "<NA>"})
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -73,6 +73,7 @@ def shown_by(parsed: ParsedCell, outputs: Sequence[object]) -> dict[int, list[Sh
     body = parsed.tree.body
     streams = [each.get("text") for each in _of_type(outputs, "stream") if each.get("name") == "stdout"]
     stdout = _joined([line for each in streams for line in (each if isinstance(each, list) else [each])])
+    stdout = stdout.partition("CPU times: ")[0]
     prints = {id(line): pieces for line in body if stdout and (pieces := printing.printed(line))}
     found = _all_aligned(prints, stdout) or dict(_found_by_label(prints, stdout))
     for result in _of_type(outputs, "execute_result")[:1] if body else ():

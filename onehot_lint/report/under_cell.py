@@ -15,7 +15,8 @@ def render(findings: Sequence[Finding], sources: Sources, where: Callable[[Span]
     lines = []
     for finding in sorted(findings, key=lambda each: SEVERITIES.index(each.severity)):
         if finding.severity == "note":
-            lines += ["", inert(f"note[{finding.code}]: {finding.message}"), inert(f"  = help: {advice(finding)}")]
+            lines += ["", f"note[{finding.code}]: {inert(finding.message)} ({where(finding.span)})"]
+            lines.append(f"  = help: {inert(advice(finding))}")
         else:
             lines += ["", *full.lines(finding, sources, False, where)]
         edits = sorted(finding.fix.edits if finding.fix else (), key=lambda edit: edit.span.order)

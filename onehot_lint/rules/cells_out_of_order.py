@@ -17,6 +17,7 @@ edit: restart the kernel and run all cells.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from onehot_lint.facts import describe
 from onehot_lint.facts.clashes import clashes
@@ -73,13 +74,18 @@ def _compared(
 ) -> Iterator[Fault]:
     here, counts = notebook.cell_of(use.site), notebook.counts
     written, run = _makers(notebook, use), _makers(notebook, twin)
-    early = [run[number][-1] for number in run if number > here]
-    late = [written[number][0] for number in written if counts.get(number, 0) > counts[here]]
-    if not (early or late) or not written.keys() <= counts.keys():
+    if not written.keys() <= counts.keys():
         return
-    site = (early or late)[0]
-    where = f"In[{counts[notebook.cell_of(site)]}] ran {'before' if early else 'after'} In[{counts[here]}]"
-    where += f" but stands {'below' if early else 'above'} it"
+    early = [(run[number][-1], here) for number in run if number > here]
+    late = [(written[number][0], here) for number in written if counts[number] > counts[here]]
+    makers = sorted((written | run).items())
+    crossed = [(sites[0], above) for (above, _), (number, sites) in pairwise(makers) if counts[number] < counts[above]]
+    if not (early or late or crossed):
+        return
+    site, other = (early or late or crossed)[0]
+    is_below = notebook.cell_of(site) > other
+    where = f"In[{counts[notebook.cell_of(site)]}] ran {'before' if is_below else 'after'} In[{counts[other]}]"
+    where += f" but stands {'below' if is_below else 'above'} it"
     meeting = f"{target_name(use)} fits {loss_name(use)}"
     notes = [
         (loss_site(use), "the loss"),

@@ -26,7 +26,7 @@ def interpret(job: Job, project: Project, file: ParsedFile) -> tuple[Interpreter
     if "%%writefile" in file.code or "%%file" in file.code:
         from onehot_lint.source.written import Written
 
-        project.written = Written(file)
+        project.written = Written(file, partial(project.ask, "module", file.path))
     notebook = _as_saved(file)
     notebook.in_saved_order = cache(partial(_in_saved_order, job, project, file, notebook))
     flow = CellInterpreter(project, file, notebook)

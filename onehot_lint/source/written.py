@@ -5,6 +5,8 @@ from __future__ import annotations
 import copy
 import os
 import posixpath
+import sys
+from collections.abc import Callable
 
 from onehot_lint.source import magics
 from onehot_lint.source.document import Cell, UnreadableError
@@ -26,8 +28,9 @@ class WrittenCell(ParsedCell):
 class Written:
     """Each module lies at a path below that of the notebook, which no real file can have."""
 
-    def __init__(self, notebook: ParsedFile) -> None:
-        self._top = notebook.path
+    def __init__(self, notebook: ParsedFile, on_disk: Callable[[str], str]) -> None:
+        """`on_disk` gives what an import means without them, if it is of the project."""
+        self._top, self._on_disk = notebook.path, on_disk
         self.by_cell: dict[int | None, ParsedFile] = {}
         """The module as it is once each such cell has run."""
         self.files: dict[str, ParsedFile] = {}
@@ -48,11 +51,16 @@ class Written:
         return path.startswith(self._top + os.sep)
 
     def chain(self, dotted: str) -> list[str]:
-        """The folder that a script runs in is not known, so a name matches the end of a path, if of only one."""
+        """The folder that a script runs in is not known, so a name that means nothing else may be the end of a path."""
         parts = dotted.lstrip(".").split(".")
         tail = os.path.join("", *parts)
-        modules = [path for path in self.files if path.endswith(f"{os.sep}{tail}.py")]
-        found = modules or list({folder for path in self.files if (folder := self._folder(path, tail))})
+        if (beside := os.path.join(self._top, f"{tail}.py")) in self.files:
+            found = [beside]
+        elif parts[0] in sys.stdlib_module_names or self._on_disk(dotted):
+            found = []
+        else:
+            modules = [path for path in self.files if path.endswith(f"{os.sep}{tail}.py")]
+            found = modules or list({folder for path in self.files if (folder := self._folder(path, tail))})
         if len(found) != 1:
             return []
         while len(found) < len(parts):

@@ -204,6 +204,8 @@ class Step:
     """For a join: its value is one of these two, and which is not known."""
     joined: Value | None = None
     """For a join: that value."""
+    is_written_to = False
+    """For an unknown value: some of its items were replaced."""
     reorders = False
     """It puts the rows in another order."""
     sharing: list[Value] | None = None

@@ -116,6 +116,11 @@ def test_a_fault_in_the_saved_order_needs_evidence(outputs, counts, expected):
     assert [each for each in found if "OH111" not in each] == expected
 
 
+def test_labels_that_were_loaded_again_after_their_encoding():
+    failure = error("Shapes (None, 1) and (None, 3) are incompatible")
+    assert kinds(saved(IRIS, ENCODE, (ROWS, failure), counts=(3, 2, 4))) == ["2 note OH111", "2 error OH112"]
+
+
 def test_a_fault_in_both_orders_is_its_own_rules():
     assert kinds(saved(IRIS, ROWS, "print(y)", counts=(1, 3, 2))) == ["2 error OH201"]
 

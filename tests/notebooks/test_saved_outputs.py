@@ -10,6 +10,9 @@ FROM_ONE = {
     "sorted(d.kind.unique())": result("[np.int64(1), np.int64(2), np.int64(3)]"),
     'd["kind"].value_counts()': result(COUNTS),
     "print(d.kind.value_counts(normalize=True))": stdout("2    0.5\n1    0.4\n3    0.1\nName: kind, dtype: float64\n"),
+    "%%time\nprint(np.unique(y))": stdout("[1 2 3]\nCPU times: total: 1 ms\nWall time: 1 ms\n"),
+    "x, y = np.load('a.npy'), np.load('a.npz')['y']\nset(y)": result("{1, 2, 3}"),
+    "import joblib\nx, y = joblib.load('a')\nset(y)": result("{1, 2, 3}"),
     "set(y)": result("{1.0, 2.0, 3.0}"),
     "from collections import Counter\nCounter(y)": result("Counter({2: 50,\n         1: 40, 3: 10})"),
     "np.bincount(y)": result("array([ 0, 50, 50, 50])"),
@@ -25,6 +28,9 @@ NOT_BELIEVED = {
     "y[y == 3] = 0\nprint(np.unique(y))": stdout("[1 2 3]\n"),
     "d.kind -= 1\ny = d.kind\ny.value_counts()": result(COUNTS),
     "d.replace(3, 0, inplace=True)\ny = d.kind\ny.value_counts()": result(COUNTS),
+    "clean(d)\ny = d.kind\nset(y)": result("{1, 2, 3}"),
+    "y = np.load('y.npy')\ny[y == 3] = 0\nset(y)": result("{1, 2, 3}"),
+    "y = np.load('y.npy')\nrenumber(y)\nset(y)": result("{1, 2, 3}"),
     "print(np.unique(x))": stdout("[1 2 3]\n"),
     "d.other.value_counts()": result(COUNTS.replace("kind", "other")),
     "d.kind.value_counts()": result(COUNTS.replace("kind", "other")),
@@ -52,7 +58,9 @@ def test_a_frame_keeps_what_was_counted_through_later_changes():
     assert kinds(saved(TABLE, *cells, training())) == ["4 error OH105"]
 
 
-@pytest.mark.parametrize("change", ["d.replace(3, 0, inplace=True)", "d[d == 3] = 0", "d.loc[d.kind == 3, 'kind'] = 0"])
+@pytest.mark.parametrize(
+    "change", ["d.replace(3, 0, inplace=True)", "d[d == 3] = 0", "clean(d)", "d.loc[d.kind == 3, 'kind'] = 0"]
+)
 @pytest.mark.parametrize("look", ["d.kind.value_counts()", "kind = d.kind\nkind.value_counts()"])
 def test_a_later_change_to_the_frame_ends_what_was_counted(look, change):
     assert kinds(saved(TABLE, (look, result(COUNTS)), change, training(labels="d.kind"))) == []
@@ -67,6 +75,10 @@ def test_words_are_not_quoted():
     (finding,) = report(saved(TABLE, ("set(y)", result("{'hidden', 'b', 'c'}")), training())).findings
     assert finding.code == "OH106"
     assert "hidden" not in repr(finding)
+
+
+def test_a_column_of_objects_is_text():
+    assert kinds(saved(TABLE, ("y.dtype", result("dtype('O')")), training())) == ["3 error OH106"]
 
 
 def test_a_shape_tells_one_label_a_sample():

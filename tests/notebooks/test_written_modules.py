@@ -1,6 +1,7 @@
 import pytest
 
 from tests.notebooks.cells import IRIS, after_fix, kinds, saved, sources, training
+from tests.projects import write
 
 ROWS = training("categorical_crossentropy")
 SCRIPT = f"{IRIS}\n{ROWS}\n"
@@ -28,6 +29,12 @@ def test_its_variables_are_not_the_notebooks():
 )
 def test_it_can_be_imported(user, line):
     assert kinds(saved(f"%%writefile app/data.py\n{IRIS}", f"{user}import keras\n{line}\n{ROWS}")) == ["2 error OH201"]
+
+
+@pytest.mark.usefixtures("project")
+def test_a_module_beside_the_notebook_is_not_hidden_by_one_in_another_folder():
+    write({"data.py": "x, y = unseen()"})
+    assert kinds(saved(f"%%writefile app/data.py\n{IRIS}", f"import keras\nfrom data import x, y\n{ROWS}")) == []
 
 
 def test_cells_append_and_overwrite():

@@ -34,11 +34,20 @@ def view_of(array: Array, part: A) -> A:
 
 def change(call: Call, array: Array, new: Value) -> None:
     """Give an array new values in place. Those that share its memory keep only their shape and type."""
+    if isinstance(array, Table):
+        forget_taken(call, array)
     call.revise(array, new)
     new.trail.sharing = array.trail.sharing
     for other in map(current, _may_be(array)):
         if isinstance(other, Array) and type(other) is not Array and other is not new:
             call.revise(other, _overwritten(call, other, new))
+
+
+def forget_taken(call: Call, table: Table) -> None:
+    """The unseen columns that were taken before a change to the whole frame are no longer its columns."""
+    memory = table.trail.remembered()
+    for key in [key for key in memory.fields if isinstance(key, tuple) and key[0] == "column"]:
+        call.flow.heap.write(memory, key, None)
 
 
 def _may_be(array: Array) -> Iterator[Value]:

@@ -18,7 +18,7 @@ from onehot_lint.libraries.arrays.declarations import LABEL_NAME
 from onehot_lint.libraries.arrays.support import dtype_named, settled
 from onehot_lint.source import structure, syntax
 from onehot_lint.values.base import Unknown, Value, current, replace
-from onehot_lint.values.trail import NO_TRAIL, Basis, Step
+from onehot_lint.values.trail import NO_TRAIL, OUT_OF_VIEW, Basis, Step
 
 _PLACES = (cst.Name, cst.Attribute, cst.Subscript, cst.Tuple, cst.List)
 _MOVERS = frozenset(
@@ -29,12 +29,23 @@ _MOVERS = frozenset(
         *("concat", "concatenate"),
     }
 )
+_MEMBER = re.compile(r"\{\}\[(?:\d+|'\w+')\]")
 _LOADER = re.compile(r"(?:load|read|fetch)(?:_\w+|txt)?|genfromtxt|get_data\w*")
 
 
 def is_as_loaded(value: Value) -> bool:
     """Only then can its output be believed: a cell may have gained a shift or a mapping since it ran."""
-    return all(_moves(step) if step.parents else _loads(step) for step in value.trail.ancestry())
+    steps = list(value.trail.ancestry())
+    # What is not known to be an array is not forgotten when it may have been changed in place.
+    is_handed_out = type(value) is Unknown and any(use.action == OUT_OF_VIEW for use in value.trail.uses)
+    if is_handed_out or any(step.is_written_to for step in steps):
+        return False
+    return all(_moves(step) or _is_member(step) if step.parents else _loads(step) for step in steps)
+
+
+def _is_member(step: Step) -> bool:
+    """Of a tuple or an archive that a load gave."""
+    return not step.parents[0].parents and bool(step.recipe and _MEMBER.fullmatch(step.recipe.template))
 
 
 def _moves(step: Step) -> bool:
@@ -81,6 +92,8 @@ def _step(call: Call, array: Array) -> Step:
 def _with_layout(call: Call, array: Array, shown: Shown) -> Array | None:
     if shown.dtype and array.dtype is None and (dtype := dtype_named(shown.dtype)):
         return replace(array, trail=_step(call, array), dtype=dtype)
+    if shown.dtype and _is_text(array, shown.dtype):
+        return Labels(**array.common(trail=_step(call, array), dtype="str"), form=Form.TEXT)
     if not shown.shape or not array.shape.open or 0 in shown.shape:
         return None
     shape = Shape((None, *(stored.count_of(call, size) for size in shown.shape[1:])))
@@ -89,6 +102,12 @@ def _with_layout(call: Call, array: Array, shown: Shown) -> Array | None:
     if form is Form.FLAGS and isinstance(made, Labels):
         return settled(made)
     return Labels(**made.common(), form=Form.COLUMN) if shape.is_column and form is None else made
+
+
+def _is_text(array: Array, dtype: str) -> bool:
+    """Objects may be numbers, except in one column of a text file."""
+    is_unseen = array.dtype is None and getattr(array, "form", None) is Form.COLUMN and array.column is not None
+    return is_unseen and dtype in ("object", "O", "str") and is_as_loaded(array)
 
 
 def _with_values(call: Call, array: Array, column: Column) -> Labels | None:

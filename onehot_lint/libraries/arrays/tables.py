@@ -11,7 +11,7 @@ from onehot_lint.facts.events import CategoryEncoded, ColumnsPicked
 from onehot_lint.facts.shapes import MATRIX, UNKNOWN_SHAPE, VECTOR, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
-from onehot_lint.libraries.arrays.memory import change
+from onehot_lint.libraries.arrays.memory import change, forget_taken
 from onehot_lint.libraries.arrays.support import in_new_order, passed, subset
 from onehot_lint.values.base import Unknown, Value, current, join, replace
 from onehot_lint.values.containers import Items, Seq
@@ -49,18 +49,9 @@ def finish(call: Call, made: Array) -> Value:
     in_place, receiver = flag(call.option(None, "inplace", False)), call.first
     if in_place is False:
         return made
-    if isinstance(receiver, Table):
-        _forget_taken(call, receiver)
     if isinstance(receiver, Array):
         change(call, receiver, made if in_place else join(receiver, made))
     return Const(None) if in_place else call.unknown()
-
-
-def _forget_taken(call: Call, table: Table) -> None:
-    """The unseen columns that were taken before a change to the whole frame are no longer its columns."""
-    memory = table.trail.remembered()
-    for key in [key for key in memory.fields if isinstance(key, tuple) and key[0] == "column"]:
-        call.flow.heap.write(memory, key, None)
 
 
 def changed(call: Call, table: Table, *sources: Value, **changes: Any) -> Table:
@@ -135,7 +126,7 @@ def with_columns(call: Call, table: Table, new: Mapping[Hashable, Value]) -> Tab
 
 def with_unnamed(call: Call, table: Table, value: Value) -> Table:
     """After a write to columns whose names are not known, any column may hold the new values."""
-    _forget_taken(call, table)
+    forget_taken(call, table)
     array = as_array(call, value)
     columns = {
         name: Array(call.step("", old), VECTOR, None, "pandas", True, codings=old.codings, column=name)
