@@ -21,6 +21,7 @@ _EVENT = "post_run_cell"
 _NAME = "<kernel>.ipynb"
 _PARTLY_RUN = "\n)"
 """Ends a cell that stopped at some unknown point. What a cell that does not parse may change is no longer known."""
+_FORGET_VARIABLES = "%run unseen.py"
 _ARRAYS = {("numpy", "ndarray"), ("torch", "Tensor"), ("pandas", "Series"), ("tensorflow", "EagerTensor")}
 _MOST_ARRAYS = 12
 
@@ -38,10 +39,16 @@ class Watcher:
         """Each finding, with the front end's name for the cell that it is under."""
         self._has_complained = False
         history = shell.history_manager
-        failed = getattr(history, "exceptions", ())
+        failed = getattr(history, "exceptions", None)
         # The last is the cell that is loading the extension.
         for count, source in list(enumerate(history.input_hist_raw if history else ()))[1:-1]:
-            self._cells.append(_cell(source + _PARTLY_RUN * (count in failed), count))
+            self._cells.append(_cell(source + _PARTLY_RUN * (count in (failed or ())), count))
+        self._doubtful = 0
+        """How many of the first cells may not have run to their end."""
+        # Before version 9, IPython does not record which cells failed.
+        if failed is None and hasattr(sys, "last_value") and self._cells:
+            self._cells.append(_cell(_FORGET_VARIABLES, len(self._cells)))
+            self._doubtful = len(self._cells)
 
     def after_cell(self, result: Any) -> None:
         try:
@@ -59,6 +66,7 @@ class Watcher:
         source, error = result.info.raw_cell, result.error_in_exec
         count = result.execution_count or (self._cells[-1]["execution_count"] if self._cells else 1)
         if len(self._cells) >= MAX_HISTORY - 1:
+            self._doubtful = max(self._doubtful - len(self._cells[: -MAX_HISTORY // 2]), 0)
             del self._cells[: -MAX_HISTORY // 2]
         if error is None:
             checked = kept = _cell(source, count)
@@ -87,7 +95,8 @@ class Watcher:
             typed = self._cells[number - 1].get("typed", "") if number else finding.span.path
             key = finding.code, finding.severity, finding.fingerprint, finding.message, typed
             is_of_last = any(span.cell == last for span in (finding.span, *(each.span for each in finding.related)))
-            if finding.code > "OH100" and (key not in self._shown or (key in cleared and is_of_last)):
+            is_certain = finding.code > "OH100" and (number is None or number > self._doubtful)
+            if is_certain and (key not in self._shown or (key in cleared and is_of_last)):
                 self._shown[key] = cell
                 cleared.discard(key)
                 yield finding

@@ -117,6 +117,19 @@ def test_what_follows_a_failure_did_not_run(run):
     assert (trained.failed, trained.findings) == (False, [])
 
 
+@pytest.mark.parametrize("records_failures", [True, False])
+def test_a_cell_that_failed_before_the_extension_was_loaded_did_not_run(run, records_failures):
+    run(f"{IRIS}\ndel to_categorical")
+    assert run(ENCODE).failed
+    run(IRIS.replace("x, y =", "_ =")), run(ENCODE)
+    history = "get_ipython().history_manager"
+    run(f"from unittest import mock\npatch = mock.patch.object(type({history}), 'exceptions', None, create=True)")
+    run("" if records_failures else "patch.start();")
+    loaded = run(LOAD)
+    run("patch.stop();")
+    assert "error" not in loaded.text + run(ROWS).text
+
+
 def test_a_live_array_tells_its_shape(run):
     run(LOAD), run(IRIS), run("import pickle\ny = pickle.loads(pickle.dumps(y))")
     assert run(ROWS).findings == ["error[OH201]"]
