@@ -21,6 +21,9 @@ def run(flags: Flags) -> int:
     if flags.explain is not None or flags.list_rules:
         _emit(flags, _rule_text(flags), sys.stdout)
         return CLEAN
+    if flags.server:
+        _serve(flags)
+        return CLEAN
     source = _standard_input() if flags.reads_stdin else None
     report = _report(flags, source)
     lowest = SEVERITIES.index(flags.min_severity)
@@ -31,6 +34,16 @@ def run(flags: Flags) -> int:
         return TROUBLE
     failed = bool(report.changes) if flags.diff else report.failed
     return FINDINGS if failed and not flags.exit_zero else CLEAN
+
+
+def _serve(flags: Flags) -> None:
+    from importlib.util import find_spec
+
+    if find_spec("pygls") is None:
+        raise UsageError("--server needs the `editor` extra; in a clone of onehot-lint, run: pip install '.[editor]'")
+    from onehot_lint.server.server import serve
+
+    serve(flags.options(None))
 
 
 def _rule_text(flags: Flags) -> str:

@@ -44,6 +44,7 @@ class Flags(NamedTuple):
     jobs: int | None
     explain: str | None
     list_rules: bool
+    server: bool
 
     @property
     def format(self) -> str:
@@ -54,6 +55,8 @@ class Flags(NamedTuple):
         return "-" in self.paths or self.stdin_filename is not None
 
     def check(self) -> None:
+        if self.server and (self.paths or self.reads_stdin or self.fix or self.diff or self.write_baseline):
+            raise UsageError("--server takes no paths and writes no files; the editor says what to check")
         if self.reads_stdin and (set(self.paths) - {"-"} or self.write_baseline):
             raise UsageError("standard input cannot be combined with other paths or with --write-baseline")
         if self.write_baseline and (self.fix or self.diff):

@@ -64,6 +64,7 @@ def _list_option(name: str, metavar: str, text: str) -> Callable[[Callable[..., 
 @click.option("--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: the cores]")
 @click.option("--explain", metavar="RULE|ERROR", help="Describe a rule, or name the rules that explain an error.")
 @click.option("--list-rules", is_flag=True, help="List the rules.")
+@click.option("--server", is_flag=True, help="Run the language server, on standard input and output.")
 @click.version_option(__version__, "--version", "-V", prog_name="onehot-lint", message="%(prog)s %(version)s")
 def main(**given: Any) -> None:
     """Check the label pipeline of ML training code in PATHS (by default `.`; `-` is standard input)."""

@@ -15,6 +15,8 @@ from onehot_lint.run.results import Input, Job, Result, result_from
 from onehot_lint.source.document import UnreadableError, read_bytes
 
 FOLDER = ".onehot_lint_cache"
+_SPARE_CONTENTS = 10
+"""A cache in memory is pruned only to stop it from growing."""
 _SETTLING_NANOSECONDS = 2_000_000_000
 """A file that changed this recently could change again within the same tick of the file system's clock."""
 
@@ -112,7 +114,8 @@ class Cache:
         return bool(self._folder)
 
     def save(self) -> None:
-        self._prune()
+        if self._folder or len(self._facts) > len(self._digests) + _SPARE_CONTENTS:
+            self._prune()
         if not self._folder or not self.changed:
             return
         body, temporary = self._packed(), f"{self._path}.{os.urandom(8).hex()}"

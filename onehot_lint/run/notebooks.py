@@ -22,14 +22,16 @@ from onehot_lint.source.parsing import ParsedFile
 from onehot_lint.values.trail import Site
 
 
-def interpret(job: Job, project: Project, file: ParsedFile) -> tuple[Interpreter, Program]:
+def interpret(
+    job: Job, project: Project, file: ParsedFile, kind: type[CellInterpreter] = CellInterpreter
+) -> tuple[Interpreter, Program]:
     if "%%writefile" in file.code or "%%file" in file.code:
         from onehot_lint.source.written import Written
 
         project.written = Written(file, partial(project.ask, "module", file.path))
     notebook = _as_saved(file)
     notebook.in_saved_order = cache(partial(_in_saved_order, job, project, file, notebook))
-    flow = CellInterpreter(project, file, notebook)
+    flow = kind(project, file, notebook)
     flow.run_entry(file)
     program = Program([event for event in flow.events if isinstance(event, Event)], job.thresholds, flow)
     program.notebook = notebook

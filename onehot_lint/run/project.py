@@ -38,6 +38,9 @@ class Trees:
         return self._kept.get(key)
 
     def keep(self, key: tuple[str, str], file: ParsedFile) -> None:
+        """In place of any other text of the same file."""
+        for earlier in [each for each in self._kept if each[0] == key[0]]:
+            self._marks -= self._kept.pop(earlier).marks
         self._kept[key] = file
         self._marks += file.marks
         while self._marks > MAX_KEPT_MARKS:

@@ -15,7 +15,7 @@ _BUILDERS = frozenset({"hydra", "LightningCLI", "model_from_json"})
 
 
 def builders(index: Index) -> list[str]:
-    return _importers(index, _BUILDERS)
+    return index.recall("builders", lambda: _importers(index, _BUILDERS))
 
 
 def readers(reach: Reach) -> set[str]:

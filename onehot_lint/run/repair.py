@@ -53,6 +53,14 @@ def repair(look: Callable[[], Review], unsafe: bool, write: bool) -> tuple[Revie
     return review, outcome
 
 
+def is_confirmed(review: Review, finding: Finding) -> bool:
+    """Whether one fix would be kept. If so, it is left in the workspace's buffers."""
+    try:
+        return _Group(review, list(review.results), Outcome()).attempt([finding])
+    except WriteError:
+        return False
+
+
 def _fixable(findings: list[Finding], unsafe: bool) -> list[Finding]:
     return [each for each in findings if each.fix and (unsafe or each.fix.safe)]
 
@@ -100,7 +108,7 @@ class _Group:
             for _ in range(MAX_ROUNDS_PER_GROUP):
                 if not (chosen := self._next(self._review.new_among(self._findings), unsafe)[:at_most]):
                     break
-                if self._attempt(chosen):
+                if self.attempt(chosen):
                     at_most = at_most and at_most * 2
                 elif len(chosen) > 1:
                     at_most = len(chosen) // 2
@@ -123,7 +131,7 @@ class _Group:
     def _readers(self, paths: Collection[str]) -> dict[str, Result]:
         return {entry: each for entry, each in self._results.items() if not self._read[entry].keys().isdisjoint(paths)}
 
-    def _attempt(self, chosen: Sequence[Finding]) -> bool:
+    def attempt(self, chosen: Sequence[Finding]) -> bool:
         """Keep some fixes if each removes its finding, and they bring no new error."""
         edits: dict[str, dict[Edit, None]] = defaultdict(dict)
         for edit in (edit for finding in chosen for edit in _edits(finding)):

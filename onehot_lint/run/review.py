@@ -26,9 +26,17 @@ class Review:
     """Its findings are those of a run over the whole repository that touch a named file."""
 
     def __init__(
-        self, workspace: Workspace, named: dict[str, bool], walked: Collection[str] | None, given: Sequence[str] | None
+        self,
+        workspace: Workspace,
+        named: dict[str, bool],
+        walked: Collection[str] | None,
+        given: Sequence[str] | None,
+        builders: Collection[str] | None = None,
     ) -> None:
-        """`given` are the paths as the caller gave them, or None if the caller holds the text and will write it."""
+        """`given` are the paths as the caller gave them, or None if the caller holds the text and will write it.
+
+        `builders` are those to try of the scripts that may reach any module through a settings file. None is all.
+        """
         self.workspace, self.named, self._given = workspace, named, given
         self.configuration, self.files = workspace.configuration, workspace.files
         self.may_edit = cache(self._may_edit)
@@ -48,7 +56,8 @@ class Review:
             others = users(reach, [(path, ALL) for path in named if path not in settings]).intersection(
                 self._index.paths
             )
-            others.update(readers.readers(reach) if settings else readers.builders(self._index))
+            builders = readers.builders(self._index) if builders is None else self._index.paths.keys() & builders
+            others.update(readers.readers(reach) if settings else builders)
             entries += filter(reach.matters, others.difference(named))
         self._fill(entries)
         if settings:
@@ -65,9 +74,11 @@ class Review:
         return cls(workspace, discovery.named_files(given, workspace.configuration), walked, given)
 
     @classmethod
-    def of_buffer(cls, workspace: Workspace, path: str, has_importers: bool = True) -> Review:
+    def of_buffer(
+        cls, workspace: Workspace, path: str, has_importers: bool = True, builders: Collection[str] | None = None
+    ) -> Review:
         is_skipped = workspace.options.force_exclude and discovery.is_excluded(path, workspace.configuration)
-        return cls(workspace, {} if is_skipped else {path: True}, () if has_importers else None, None)
+        return cls(workspace, {} if is_skipped else {path: True}, () if has_importers else None, None, builders)
 
     def _is_broken(self, path: str) -> bool:
         """Whoever names a file wants to hear that it does not parse, even if it has nothing to do with labels."""

@@ -85,6 +85,7 @@ class Surveys:
         self.digests.pop(path, None)
         self._surveys.pop(path, None)
         self._definitions.pop(path, None)
+        self._vocabularies.clear()
         self._last = ("", b"", None)
 
     def digest(self, path: str) -> str:

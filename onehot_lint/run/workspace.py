@@ -94,7 +94,8 @@ class Workspace:
         With None, no other files are looked for. `without` are those of the named files that hold no code.
         """
         others = () if walked is None else self._extent(named, walked)
-        paths = dict.fromkeys([*named, *others, *self.files.overlay])
+        unsaved = (path for path in self.files.overlay if not self.files.is_settings(path))
+        paths = dict.fromkeys([*named, *others, *unsaved])
         for path in without:
             del paths[path]
         if self.inputs.index.paths != paths:

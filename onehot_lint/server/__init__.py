@@ -1,0 +1,1 @@
+"""The language server: a front end beside the command, which needs the `editor` extra."""
