@@ -11,9 +11,10 @@ from onehot_lint.run import host
 from onehot_lint.run.files import Files
 from onehot_lint.run.inputs import Inputs
 from onehot_lint.run.placing import Placer
-from onehot_lint.run.project import Project, Trees
+from onehot_lint.run.project import Project
 from onehot_lint.run.results import Candidate, Job, Result
 from onehot_lint.run.tracing import training_calls
+from onehot_lint.run.trees import Trees
 from onehot_lint.values.trail import NOWHERE
 
 

@@ -19,10 +19,11 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.run import host, notebooks
 from onehot_lint.run.cells import CellInterpreter
 from onehot_lint.run.placing import span_of
-from onehot_lint.run.project import Project, Trees
+from onehot_lint.run.project import Project
 from onehot_lint.run.results import Job
 from onehot_lint.run.review import Review
 from onehot_lint.run.stories import Story, Teller
+from onehot_lint.run.trees import Trees
 from onehot_lint.source.parsing import ParsedFile
 from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.objects import Instance

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import OrderedDict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,37 +13,13 @@ from onehot_lint.run.idle import Idle
 from onehot_lint.run.inputs import SEPARATOR, Inputs
 from onehot_lint.run.results import DIGEST, Input, Job
 from onehot_lint.run.topics import matters
+from onehot_lint.run.trees import Trees
 from onehot_lint.source.document import Document, UnreadableError
 from onehot_lint.source.modules import PACKAGE_FILE, ModuleFinder
 from onehot_lint.source.parsing import ParsedFile
 
 if TYPE_CHECKING:
     from onehot_lint.source.written import Written
-
-MAX_KEPT_MARKS = 400_000
-
-
-class Trees:
-    """Parses each shared module once, and keeps the most recently used."""
-
-    def __init__(self) -> None:
-        self._kept: OrderedDict[tuple[str, str], ParsedFile] = OrderedDict()
-        """By path and digest."""
-        self._marks = 0
-
-    def kept(self, key: tuple[str, str]) -> ParsedFile | None:
-        if key in self._kept:
-            self._kept.move_to_end(key)
-        return self._kept.get(key)
-
-    def keep(self, key: tuple[str, str], file: ParsedFile) -> None:
-        """In place of any other text of the same file."""
-        for earlier in [each for each in self._kept if each[0] == key[0]]:
-            self._marks -= self._kept.pop(earlier).marks
-        self._kept[key] = file
-        self._marks += file.marks
-        while self._marks > MAX_KEPT_MARKS:
-            self._marks -= self._kept.popitem(last=False)[1].marks
 
 
 class Project:
@@ -132,7 +107,7 @@ class Project:
             return self.written.files.get(path)
         if path not in self.parsed and path not in self.problems:
             try:
-                self.parsed[path] = self._trees.kept((path, self.ask(DIGEST, path))) or self._read_anew(path)
+                self.parsed[path] = self._trees.kept(path, self.ask(DIGEST, path)) or self._read_anew(path)
             except UnreadableError as problem:
                 self.problems[path] = problem.with_traceback(None)
         return self.parsed.get(path)
@@ -144,6 +119,6 @@ class Project:
         read = self._asked[DIGEST, path] = DIGEST, path, digest(data)
         file = ParsedFile(Document(path, data))
         library.prepare(file.code)
-        if (self.is_imported or path != self._job.path) and not self._trees.kept(read[1:]):
-            self._trees.keep(read[1:], file)
+        if self.is_imported or path != self._job.path:
+            self._trees.keep(path, read[-1], file)
         return file

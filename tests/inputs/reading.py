@@ -5,8 +5,9 @@ import os
 from onehot_lint import Options
 from onehot_lint.flow.interpreter import Interpreter
 from onehot_lint.libraries.registry import library
-from onehot_lint.run.project import Project, Trees
+from onehot_lint.run.project import Project
 from onehot_lint.run.results import Job
+from onehot_lint.run.trees import Trees
 from onehot_lint.run.workspace import Workspace
 from onehot_lint.values.base import current
 
