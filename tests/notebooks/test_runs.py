@@ -121,6 +121,19 @@ def test_labels_that_were_loaded_again_after_their_encoding():
     assert kinds(saved(IRIS, ENCODE, (ROWS, failure), counts=(3, 2, 4))) == ["2 note OH111", "2 error OH112"]
 
 
+@pytest.mark.parametrize(
+    ("cells", "place"),
+    [
+        ((f"{IRIS}\ny = y + 1", "import xgboost\nxgboost.XGBClassifier().fit(x, y)", "y = y - 1"), 3),
+        ((IRIS, ENCODE, "from sklearn.svm import SVC\nSVC().fit(x, y)"), 2),
+    ],
+)
+def test_a_classifier_that_was_fitted_in_another_order(cells, place):
+    text = saved(*cells, counts=(1, 3, 2))
+    assert kinds(text) == [f"{place} error OH112"]
+    assert kinds(after_fix(text)) == []
+
+
 def test_a_fault_in_both_orders_is_its_own_rules():
     assert kinds(saved(IRIS, ROWS, "print(y)", counts=(1, 3, 2))) == ["2 error OH201"]
 

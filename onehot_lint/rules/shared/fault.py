@@ -79,7 +79,8 @@ def of_fit(fit: EstimatorUsed, clash: Clash, message: str, help: str, *changes: 
     """The message has `{}` for the name of the target."""
     target, notes = fit.target or Arg(fit.estimator), [label_note(fit.labels)] if fit.labels else []
     message = message.format(called(target, "the target"))
-    return Fault(fit.row.harm[clash], site_of(target, fit.site), message, help, changes, [fit], notes)
+    site = site_of(target, fit.site)
+    return Fault(fit.row.harm[clash], site, message, help, changes, [fit], notes, subjects=[(clash, fit)])
 
 
 def of_feature(
