@@ -14,8 +14,9 @@ from onehot_lint.flow.interpreter import Interpreter
 from onehot_lint.flow.library import Call
 from onehot_lint.inputs import outputs
 from onehot_lint.inputs.outputs import Shown
-from onehot_lint.libraries.arrays import printed, tables
+from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.registry import library
+from onehot_lint.run import printed
 from onehot_lint.run.project import Project
 from onehot_lint.source import overwriting, printing, syntax
 from onehot_lint.source.overwriting import Overwriting
