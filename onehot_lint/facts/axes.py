@@ -45,6 +45,7 @@ def _is_scored(program: Program, event: Decoded) -> bool:
     compared = (side.other for _, side in predictions.comparisons(program, event))
     named = (arg.value for use in trail.readers() for name, arg in use.keywords.items() if name in _PREDICTED)
     given = (*named, *(use.output.value for use in program.all(LossApplied) if use.role == "metric"))
+    scored = (each.operands[0].value for each in uses.readers(trail) if each.verb is Verb.SCORE and each.operands)
     truths = (
         [use.truth.trail for use in program.sharing_head(event.given) if use.row.target == "index"]
         if isinstance(event.given, Scores)
@@ -52,7 +53,7 @@ def _is_scored(program: Program, event: Decoded) -> bool:
     )
     return any(
         other.rank != 0 and (not getattr(other, "counts_up", False) or other.trail in truths) for other in compared
-    ) or any(trail in each.trail.ancestry(passing_only=True) for each in given)
+    ) or any(trail in each.trail.ancestry(passing_only=True) for each in (*given, *scored))
 
 
 def _selects(event: Decoded, losses: list[LossApplied]) -> bool:

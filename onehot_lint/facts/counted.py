@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from onehot_lint.facts import counts, uses
 from onehot_lint.facts.arrays import SUBSET, Array
 from onehot_lint.facts.events import IndexEncoded, LossApplied
+from onehot_lint.facts.modules import Traced
 from onehot_lint.facts.shapes import DISTINCT, LARGEST
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.source import structure
@@ -77,11 +78,20 @@ def is_counted(event: IndexEncoded) -> bool:
     return event.width is not None and is_counted_in(event.width.value, event.source.value)
 
 
+def is_traced(program: Program, event: IndexEncoded) -> bool:
+    """Its labels are an argument of a function that is being compiled, so nothing can be counted in them."""
+    around = (each for each in program.all(Traced) if each.site.place in event.site.calls)
+    steps = {value.trail for each in around for value in each.arguments}
+    return bool(steps) and not steps.isdisjoint(event.source.value.trail.ancestry(passing_only=True))
+
+
 def infers_its_width(program: Program, event: IndexEncoded) -> bool:
     """On one whole array that is just how programs count their classes, so it must run on several."""
     if event.inferred or event.width is None or not is_counted(event):
         return False
     count, labels = event.width.value, event.labels
+    if count.trail.site.frame is event.site.frame and is_traced(program, event):
+        return True
     losses = [use for use in program.fed_by(event) if _gets_rows(use, event, count)]
     heads = counts.head_widths(losses)
     if any(count.trail in each.trail.ancestry() for each in (*heads, *(use.output.value for use in losses))):

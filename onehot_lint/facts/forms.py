@@ -111,6 +111,8 @@ def unit_axis(use: LossApplied) -> UnitAxis | None:
     labels, scores = use.truth, use.scores
     if not labels.rank or not isinstance(use.output.value, Scores):
         return None
+    if use.row.keeps_channel:
+        return UnitAxis(True, 1) if scores.rank == labels.rank + 1 > 2 else None
     if use.row.target == "index":
         if labels.form is Form.ONE_HOT:
             return None

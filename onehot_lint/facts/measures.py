@@ -142,6 +142,8 @@ class Row:
     """Where it looks for the classes. At -1, it also takes a single sample."""
     takes_soft_rows: bool = False
     """An index loss that reads floating-point rows as class probabilities."""
+    keeps_channel: bool = False
+    """An index loss whose labels keep the class axis, with a size of one."""
     any_integers: bool = False
     """An index loss that takes integers of every size, and not only of 64 bits."""
     unreduced: bool = False

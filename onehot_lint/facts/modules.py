@@ -44,3 +44,10 @@ class Backpropagated(Event):
 @dataclass(eq=False, repr=False)
 class PrecisionChanged(Event):
     """Some weights may not be float32."""
+
+
+@dataclass(eq=False, repr=False)
+class Traced(Event):
+    """A function was called for compiling, so it cannot read the values of these arguments."""
+
+    arguments: list[Value]

@@ -67,7 +67,7 @@ def _verdict(program: Program, event: Decoded) -> _Verdict | None:
     given = event.given
     if isinstance(given, Scores) and _has_one_unit(given):
         return _over_one_unit(program, event, given)
-    if isinstance(given, Labels) and given.form is Form.INDEX:
+    if isinstance(given, Labels) and (given.form is Form.INDEX or (given.is_ids and given.predicted_by)):
         return _over_indices(program, event, given)
     if event.axis is None:
         return _without_axis(program, event)

@@ -4,8 +4,8 @@
 The inferred width is the largest label plus one. A batch or a split that lacks the highest class comes out too narrow,
 and the loss then fails on its shape, often only at validation or many steps in.
 
-It is an error where the widths provably differ, and a note where the width cannot matter: the highest class is
-provably present, or the rows are only printed and ranked.
+It is an error where the widths provably differ or are counted under `jax.jit`, and a note where the width cannot
+matter: the highest class is provably present, or the rows are only printed and ranked.
 
 A width such as `y.max() + 1` counts as inferred where it is taken anew from each batch or split that meets a loss.
 That holds for rows that are made by hand too, with `scatter_` or `rows[arange(n), y] = 1`.
@@ -29,6 +29,7 @@ from collections.abc import Iterator
 
 from onehot_lint.facts import counts, uses
 from onehot_lint.facts.arrays import Form
+from onehot_lint.facts.counted import is_traced
 from onehot_lint.facts.events import Decoded, IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program, grouped
@@ -115,6 +116,8 @@ def _sizes_a_head(program: Program, runs: list[IndexEncoded]) -> bool:
 
 def _verdict(program: Program, inferred: list[IndexEncoded], splits: list[IndexEncoded]) -> tuple[Harm, str]:
     heads = heads_met(program, splits)
+    if any(is_traced(program, event) for event in inferred):
+        return Harm.RAISES, ", whose values are not known under jit"
     for event in inferred:
         labels, widest = event.labels, _widest_beside(program, event, splits)
         high = labels.high if labels.form is Form.INDEX and not labels.soft else None

@@ -57,7 +57,8 @@ def _wrong_axis(use: LossApplied) -> int | None:
         # A contrastive loss reads the diagonal of a square of similarities, which may be normalised either way.
         on_a_batch = _reads_second_axis(use) and _has_many_labels(use) and not use.truth.counts_up
         return 0 if scores.axis == 0 and on_a_batch else None
-    if not _keeps_classes(use):
+    # A Dice ratio may flatten a map of scores, whose first axis was the batch all the same.
+    if not _keeps_classes(use) and not (use.row.is_formula and (logits.rank or 0) > 3):
         return None
     implicit = 0 if logits.rank in use.dialect.first_axis_ranks else scores.axis
     axis = integer(scores.activator.axis.value) if scores.activator.axis else implicit

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
@@ -60,13 +61,17 @@ def clashing(
 ) -> Iterator[Clashing]:
     """Each use counts for the first kind that it has. `under` is the rule's code, for a clash that several report."""
     groups: dict[Hashable, Clashing] = {}
-    for use in sorted(program.losses, key=lambda use: use.scores.evaluating):
+    for use in sorted(program.losses, key=_only_scores):
         found = clashes(program, use)
         clash = next((kind for kind in kinds if kind in found and _code(use, kind) == under), None)
         if clash and not is_idle(program, use):
             key = clash, by(use) if by else _model_of(use)
             groups.setdefault(key, Clashing(clash, found[clash], [])).uses.append(use)
     return iter(groups.values())
+
+
+def _only_scores(use: LossApplied) -> tuple[bool, bool]:
+    return use.scores.evaluating, bool(re.search(r"(?:^|[._])(?:val|test|eval)", use.site.frame.function))
 
 
 def _code(use: LossApplied, clash: Clash) -> str | None:

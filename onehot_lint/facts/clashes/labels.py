@@ -62,7 +62,7 @@ def _rows_for_ids(program: Program, use: LossApplied) -> bool:
         return True
     fills_the_head = difference(labels.width, scores.width) == 0
     if use.row.axis != -1:
-        return fills_the_head and use.units != 1 and scores.rank == labels.rank == 2 and labels.floating is False
+        return fills_the_head and use.units != 1 and scores.rank == labels.rank == 2 and labels.floating is not None
     if labels.form is None:
         return fills_the_head and use.units != 1 and scores.rank == labels.rank == 2
     is_table = labels.form in (Form.FLAGS, Form.COLUMNS) and labels.width is not None

@@ -21,7 +21,7 @@ from onehot_lint.libraries.arrays.support import (
 )
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
-from onehot_lint.values.containers import Seq
+from onehot_lint.values.containers import Seq, unpacked
 from onehot_lint.values.scalars import integer, text
 
 
@@ -203,6 +203,18 @@ def reordered(call: Call) -> Value | None:
         return None
     made = in_new_order(adopted(call, passed(call, array)), call.short_name == "shuffle")
     return view_of(array, made) if call.short_name.startswith("flip") else made
+
+
+@library.function("torch.flip", "torch.roll")
+@library.method("array", "flip", "roll")
+def reordered_batch(call: Call) -> Value | None:
+    """Along the rows, as MixUp pairs its samples. PyTorch's results are copies."""
+    array, is_roll = as_array(call, call.first), call.short_name == "roll"
+    call.ignore(*((1, "shifts") if is_roll else ()))
+    given = call.value(1 + is_roll, "dims")
+    if [integer(axis) for axis in unpacked(given) or [given]] != [0] or (array.rank or 0) < 2 - array.many:
+        return None
+    return in_new_order(adopted(call, passed(call, array)), False)
 
 
 @library.function("numpy.lib.stride_tricks.sliding_window_view")

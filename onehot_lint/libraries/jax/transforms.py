@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 
 from onehot_lint.facts.arrays import Array, Labels, Scores
-from onehot_lint.facts.modules import Backpropagated
+from onehot_lint.facts.modules import Backpropagated, Traced
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.indexing import element
 from onehot_lint.libraries.arrays.support import passed, settled
@@ -91,6 +91,7 @@ def _compiled(call: Call, jitted: Transformed) -> Value:
         return Arg(_traced(call, arg.value), arg.site)
 
     args, keywords = list(map(traced, call.rest(1))), {name: traced(arg) for name, arg in call.named().items()}
+    call.emit(Traced(call.site, [arg.value for arg in (*args, *keywords.values()) if isinstance(arg.value, Array)]))
     return hand_over(call, jitted.function, args, keywords)
 
 

@@ -22,7 +22,6 @@ def _row(name: str, encodes: bool, activation: str) -> Row:
     is_compound = name in ("DiceCELoss", "DiceFocalLoss")
     scales = (Clash.NOT_PROBABILITIES,) if is_compound else (Clash.NOT_PROBABILITIES, _TWICE[activation])
     channels = {Clash.ROWS_FOR_IDS if encodes else Clash.MANY_UNITS: Harm.RAISES}
-    shapes = {} if encodes else {Clash.UNIT_AXIS: Harm.RAISES}
     return Row(
         name,
         name,
@@ -30,9 +29,10 @@ def _row(name: str, encodes: bool, activation: str) -> Row:
         "probabilities",
         dict.fromkeys(scales, Harm.MISLEADS)
         | channels
-        | shapes
+        | {Clash.UNIT_AXIS: Harm.RAISES}
         | (_OUT_OF_RANGE if encodes and activation == "softmax" else {}),
         axis=1,
+        keeps_channel=encodes,
         positional=POSITIONAL,
         keywords=tuple(_KEYWORDS[name].split()),
         sets={"to_onehot_y": encodes},

@@ -19,6 +19,7 @@ IS_INSTANCE = "<is instance>"
 """The method through which a library says whether its object is of some class."""
 _TYPES = {"builtins.str": str, "builtins.int": int, "builtins.float": float, "builtins.bool": bool}
 _CONTAINERS = {f"builtins.{kind}" for kind in ("list", "tuple", "dict", "set")}
+_ARRAYS = ("numpy.ndarray", "torch.Tensor")
 
 
 @library.function("int", "float", "str", "bool", within=BUILTINS)
@@ -65,6 +66,8 @@ def _is_instance(call: Call, value: Value, kind: Value) -> bool | None:
         return flag(answer)
     if isinstance(kind, Class):
         return kind in value.cls.lineage if isinstance(value, Instance) and value.cls else None
+    if isinstance(kind, External) and kind.name in _ARRAYS:
+        return False if isinstance(value, Dict) or value.kinds[:1] == ("tuple",) else None
     if not isinstance(kind, External) or kind.name not in (*_TYPES, *_CONTAINERS):
         return None
     if isinstance(value, Const):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from onehot_lint.facts.arrays import Scores
+from onehot_lint.facts.arrays import Array, Scores
 from onehot_lint.facts.events import ScoresMade
 from onehot_lint.facts.shapes import Shape, of_rank
 from onehot_lint.flow.escapes import REWIRE
@@ -32,7 +32,7 @@ from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, flag, text
 
 MODEL, PRETRAINED = "transformers.model with a head", "transformers.model"
-_OWN_CLASS = "transformers.model class"
+_OWN_CLASS, _ENCODER = "transformers.model class", "transformers.encoder"
 _LOGITS, _CONFIG = "<logits>", "<config>"
 _AUDIO, _DEBERTA = "<for audio>", "<may be deberta>"
 _FOR_AUDIO = re.compile("Data2VecAudio|Wav2Vec2|WavLM|Hubert|UniSpeech|SEW")
@@ -51,7 +51,10 @@ def model(call: Call) -> Value:
     config, kind = _config(call), call.name.split(".")[1]
     traits = {_AUDIO: Const(bool(_FOR_AUDIO.search(call.path))), _DEBERTA: Const(_may_be_deberta(call, config))}
     if kind not in _RANKS:
-        return Instance(call.site, (PRETRAINED, MODULE), {_CONFIG: config, **traits})
+        # The first output of a retriever is one vector for the whole text.
+        is_retriever = "dpr" in (text(call.value(0, "pretrained_model_name_or_path")) or "").lower()
+        kinds = () if is_retriever or call.has("trust_remote_code") else (_ENCODER,)
+        return Instance(call.site, (*kinds, PRETRAINED, MODULE), {_CONFIG: config, **traits})
     width = setting(config, WIDTH) if kind != "LanguageModel" else None
     dtype = None if call.partial or call.has(*_TYPING) else "float32"
     shape, head = of_rank(_RANKS[kind], width and width.given.value), width and width.head
@@ -145,6 +148,20 @@ def forward(call: Call) -> Value | None:
     if flag(call.option(None, "return_dict", True)) is False:
         return _as_tuple(call, logits, loss, has_loss)
     return Output(call, logits, loss, has_loss, not has_more)
+
+
+@library.method(_ENCODER, "forward")
+def encode(call: Call) -> Value | None:
+    """Text gives a vector for each token. Pictures may give a map, and two towers give no single state."""
+    is_text = call.has("input_ids", "attention_mask") and not call.has("pixel_values") and not call.partial
+    if not is_text or changed_attributes(call.instance):
+        return None
+    call.ignore_others()
+    made = call.unknown("the outputs of an encoder")
+    states = Array(call.step("a vector for each token"), of_rank(3), backend="torch")
+    places = ("{}[0]", "{}.last_hidden_state", '{}["last_hidden_state"]', "{}['last_hidden_state']")
+    made.trail.remembered().fields.update(dict.fromkeys(places, states))
+    return made
 
 
 def _as_tuple(call: Call, logits: Scores, loss: Value, has_loss: bool | None) -> Value:
