@@ -37,7 +37,8 @@ class Actions:
             return not context.only or any(f"{kind}.".startswith(f"{each}.") for each in context.only)
 
         found: list[types.CodeAction] = []
-        for each in diagnostics.of_file(self._session, self._places, self._path) if is_wanted(QUICK_FIX) else ():
+        wants_fixes = cell in self._buffer.parts and is_wanted(QUICK_FIX)
+        for each in diagnostics.of_file(self._session, self._places, self._path) if wants_fixes else ():
             if each.uri == self._buffer.parts[cell].uri and overlap(each.diagnostic.range, where):
                 found += self._quick_fixes(each.finding, each.diagnostic)
         kind = FIX_NOTEBOOK if self._buffer.is_notebook else FIX_ALL

@@ -34,6 +34,8 @@ class Buffer(NamedTuple):
     path: str
     parts: Mapping[int | None, Part]
     """A notebook's Python cells by their numbers. Any other file is one part, under None."""
+    other_cells: tuple[str, ...] = ()
+    """An editor asks the first cell, of whatever kind, for the fixes to the whole notebook."""
 
     @property
     def is_notebook(self) -> bool:
@@ -50,8 +52,13 @@ class Snapshot(NamedTuple):
     """Goes up each time that files may have changed on disk."""
 
     def find(self, uri: str) -> tuple[Buffer, int | None] | None:
-        parts = ((buffer, cell, part) for buffer in self.buffers.values() for cell, part in buffer.parts.items())
-        return next(((buffer, cell) for buffer, cell, part in parts if unquote(part.uri) == unquote(uri)), None)
+        """The file and the number of the cell, which is 0 for one that holds no Python."""
+        for buffer in self.buffers.values():
+            cells = {part.uri: cell for cell, part in buffer.parts.items()} | dict.fromkeys(buffer.other_cells, 0)
+            for each, cell in cells.items():
+                if unquote(each) == unquote(uri):
+                    return buffer, cell
+        return None
 
 
 def lines_of(text: str) -> list[str]:
@@ -92,7 +99,8 @@ def _notebook(notebook: types.NotebookDocument, workspace: Workspace) -> Buffer:
         if cell.kind == types.NotebookCellKind.Code and document.language_id == "python":
             count = summary.execution_order if summary else None
             parts[number] = Part(document.uri, document.version, document.source, count)
-    return Buffer(path_of(notebook.uri, ".ipynb"), parts)
+    others = tuple(cell.document for number, cell in enumerate(notebook.cells, 1) if number not in parts)
+    return Buffer(path_of(notebook.uri, ".ipynb"), parts, others)
 
 
 class _Document(TextDocument):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,6 +36,8 @@ T = TypeVar("T")
 
 def serve(options: Options) -> None:
     """Speak on standard input and output until the editor says to exit."""
+    # It warns of each request that is cancelled just after its answer, which editors do all the time.
+    logging.getLogger("pygls").setLevel(logging.ERROR)
     config, baseline = (path and os.path.abspath(path) for path in (options.config, options.baseline))
     worker = Worker(options._replace(config=config, baseline=baseline, force_exclude=True, cache=False, jobs=1))
     try:
@@ -51,7 +54,7 @@ class Server:
         self.connection = LanguageServer(
             diagnostics.SOURCE, __version__, notebook_document_sync=notebooks, protocol_cls=Protocol
         )
-        self._is_watching = False
+        self._is_watching = self._shows_hints = False
         self._checking: asyncio.Task[None] | None = None
         self._published: dict[str, types.PublishDiagnosticsParams] = {}
         self._complaints: dict[str, str] = {}
@@ -106,7 +109,9 @@ class Server:
         is_typed_here = path.endswith(".py") and path in self._worker.latest.buffers
         if is_typed_here and event.type == types.FileChangeType.Changed:
             return False
-        return _UNREAD_FOLDERS.isdisjoint(path.split(os.sep))
+        # A training run may write a checkpoint or a picture every second.
+        may_be_read = os.path.splitext(path)[1].lower() in ("", *_READ_SUFFIXES) or os.path.isdir(path)
+        return may_be_read and _UNREAD_FOLDERS.isdisjoint(path.split(os.sep))
 
     def _renew(self, disk_changed: bool) -> None:
         before, buffers = self._worker.latest, open_buffers(self.connection.workspace)
@@ -128,6 +133,9 @@ class Server:
             await asyncio.sleep(_PAUSE_SECONDS)
             for path in snapshot.buffers:
                 await self._check(snapshot, path, is_quick=False)
+            # The editor itself asks again only for the text that was edited.
+            if self._shows_hints and self._client_has("workspace.inlay_hint.refresh_support"):
+                self.connection.workspace_inlay_hint_refresh(None)
 
     async def _check(self, snapshot: Snapshot, path: str, is_quick: bool) -> None:
         def work(session: Session) -> tuple[list[diagnostics.Shown], list[str]]:
@@ -201,4 +209,5 @@ class Server:
         return await self._answer(params.text_document.uri, work)
 
     async def _hints(self, params: types.InlayHintParams) -> list[types.InlayHint] | None:
+        self._shows_hints = True
         return await self._answer(params.text_document.uri, partial(hover.hints, within=params.range))

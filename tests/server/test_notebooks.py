@@ -45,7 +45,9 @@ async def test_fixes_edit_cells_and_all_are_applied_once(editor):
     assert editor.result_of(fix) == expected
     assert "ignore[OH201]\nmodel.fit" in editor.result_of(ignore)[model]
     assert await editor.actions(model, "source.fixAll") == []
-    assert [editor.result_of(each) for each in await editor.actions(model, "notebook.source.fixAll")] == [expected]
+    markdown = next(iter(editor.texts))
+    assert await editor.actions(markdown) == []
+    assert [editor.result_of(each) for each in await editor.actions(markdown, "notebook.source.fixAll")] == [expected]
 
 
 async def test_saved_outputs_count_for_unchanged_cells(editor):
