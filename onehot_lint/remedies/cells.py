@@ -10,6 +10,7 @@ from onehot_lint.facts.notebooks import Overwrite
 from onehot_lint.fixes.intents import Guard, Move, need, need_a
 from onehot_lint.fixes.templates import Code, Text, spell
 from onehot_lint.remedies.plan import Plan, change
+from onehot_lint.source.touching import touched_by
 from onehot_lint.values.containers import Seq
 from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import Site
@@ -62,14 +63,14 @@ def move_to_where_it_ran(plan: Plan, site: Site, meeting: int) -> str:
     is_below = number > meeting
     ran_before = [each for each, count in counts.items() if count < counts[number]]
     to = need(max((each for each in ran_before if each < meeting or not is_below), default=None))
-    moved = site.frame.parsed.summary(site.frame.parsed.tree)
+    cells = [end.frame.parsed for end in notebook.ends.values()]
+    moved = touched_by(site.frame.parsed, cells)
     for other in counts:
         # A cell that it passes must have run on that side of it, or have nothing to do with it.
         is_passed = to < other < number if is_below else number < other <= to
         if is_passed and (other in ran_before) == is_below:
-            parsed = notebook.ends[other].frame.parsed
-            passed = parsed.summary(parsed.tree)
-            need(passed.bound.isdisjoint(moved.mentioned) and moved.bound.isdisjoint(passed.mentioned))
+            passed = touched_by(notebook.ends[other].frame.parsed, cells)
+            need(passed.changed.isdisjoint(moved.read) and moved.changed.isdisjoint(passed.read))
     plan.edit(Move(site, notebook.ends[to], with_earlier=is_below))
     plan.doubt()
     return f"move it to the end of In[{counts[to]}]"

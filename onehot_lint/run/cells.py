@@ -18,7 +18,7 @@ from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.registry import library
 from onehot_lint.run import printed
 from onehot_lint.run.project import Project
-from onehot_lint.source import overwriting, printing, syntax
+from onehot_lint.source import magics, overwriting, printing, syntax
 from onehot_lint.source.overwriting import Overwriting
 from onehot_lint.source.parsing import ParsedCell, ParsedFile
 from onehot_lint.values.base import Unknown, Value, current
@@ -44,13 +44,25 @@ class CellInterpreter(Interpreter):
         saved = self._file.document.saved[number].outputs
         self._lines = set(map(id, parsed.tree.body))
         self._shown = outputs.shown_by(parsed, saved) if saved and printing.MAY_LOOK.search(parsed.cell.text) else {}
-        super().run_cell(parsed, frame)
+        if magics.is_timed_apart(parsed.cell.text):
+            self._run_apart(parsed, frame)
+        else:
+            super().run_cell(parsed, frame)
         self._notebook.ends[number or 0] = Site(parsed.tree, frame)
-        if written and number in written.by_cell:
-            written.files[written.by_cell[number].path] = written.by_cell[number]
+        if written:
+            written.note_run(parsed.cell)
         if written and parsed is self._file.cells[-1]:
             self._run_written(list(dict.fromkeys(written.by_cell.values())))
         return None
+
+    def _run_apart(self, parsed: ParsedCell, frame: Frame) -> None:
+        """As the body of a function, whose variables end with it."""
+        summary, self._lines = parsed.summary(parsed.tree), set()
+        with self.entered(frame):
+            before = {name: names.peek(self, name) for name in sorted(summary.bound - summary.declared_global)}
+            super().run_cell(parsed, frame)
+            for name, value in before.items():
+                names.bind(self, name, value)
 
     def _run_written(self, files: list[ParsedFile]) -> None:
         """Each that nothing imports runs as a script. Last first, since a script is written after its helpers."""
@@ -123,8 +135,14 @@ class CellInterpreter(Interpreter):
         site, value = self.site(subject), current(held)
         self._notebook.sightings.append(Sighting(site, value, shown.shape, shown.column and shown.column.low))
         # What a kernel saw is never older than the code.
-        if self._file.document.is_history or (printed.is_as_loaded(value) and self._ran_as_read(value)):
-            access.has_seen |= printed.learn(Call(self, site, "print", []), value, shown)
+        if not self._file.document.is_history:
+            if not (printed.is_as_loaded(value) and self._ran_as_read(value)):
+                return
+            if shown.column and printed.may_have_lost_classes(value):
+                if shown.column.kind != "words":
+                    return
+                shown = Shown(shown.look, dtype="object")
+        access.has_seen |= printed.learn(Call(self, site, "print", []), value, shown)
 
     def _ran_as_read(self, value: Value) -> bool:
         """Whether the cells that made a value ran before this one did, and no later cell ran in between."""

@@ -29,6 +29,7 @@ _MOVERS = frozenset(
         *("concat", "concatenate"),
     }
 )
+_KEEP_CLASSES = frozenset({"train_test_split", "sample", "shuffle", "concat", "concatenate"})
 _MEMBER = re.compile(r"\{\}\[(?:\d+|'\w+')\]")
 _LOADER = re.compile(r"(?:load|read|fetch)(?:_\w+|txt)?|genfromtxt|get_data\w*")
 
@@ -41,6 +42,19 @@ def is_as_loaded(value: Value) -> bool:
     if is_handed_out or any(step.is_written_to for step in steps):
         return False
     return all(_moves(step) or _is_member(step) if step.parents else _loads(step) for step in steps)
+
+
+def may_have_lost_classes(value: Value) -> bool:
+    """A cell may have gained its row filter since it ran. That spares the shape and the type, but not the classes."""
+    is_column = getattr(value, "column", None) is not None
+    steps = value.trail.ancestry()
+    parts = (step for step in steps if step.note == SUBSET or (not is_column and _may_be_mask(step.site.node)))
+    return any(structure.last_name(step.site.node) not in _KEEP_CLASSES for step in parts)
+
+
+def _may_be_mask(node: cst.CSTNode) -> bool:
+    key = node.slice[0].slice if isinstance(node, cst.Subscript) else None
+    return isinstance(key, cst.Index) and not isinstance(key.value, cst.SimpleString | cst.Integer)
 
 
 def _is_member(step: Step) -> bool:

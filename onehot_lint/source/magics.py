@@ -52,6 +52,14 @@ def is_foreign(text: str) -> bool:
     return header is not None
 
 
+def is_timed_apart(text: str) -> bool:
+    """Whether a cell is under `%%timeit`, which runs it in a scope of its own."""
+    header = _CELL_MAGIC.match(text)
+    while header and header[1] != "timeit":
+        header = _CELL_MAGIC.match(text, header.end())
+    return header is not None
+
+
 def mask(text: str) -> str:
     pieces, at = [], 0
     while at < len(text):

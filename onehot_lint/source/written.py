@@ -5,12 +5,15 @@ from __future__ import annotations
 import copy
 import os
 import posixpath
+import re
 import sys
 from collections.abc import Callable
 
 from onehot_lint.source import magics
 from onehot_lint.source.document import Cell, UnreadableError
 from onehot_lint.source.parsing import ParsedCell, ParsedFile
+
+_SHELL_EDIT = re.compile(r"(?:\bsed +(?:-\w+ +)*(?:-\w*i|--in-place)|[!;&|] *patch\b).*|>+ *\S+")
 
 
 class WrittenCell(ParsedCell):
@@ -46,6 +49,14 @@ class Written:
                     latest[path].path, latest[path].cells = path, []
                 latest[path].cells.append(WrittenCell(cell, latest[path]))
                 self.by_cell[cell.number] = latest[path]
+
+    def note_run(self, cell: Cell) -> None:
+        """A module that a shell line edits is no longer the one in view."""
+        if file := self.by_cell.get(cell.number):
+            self.files[file.path] = file
+        elif self.files:
+            edited = set(re.findall(r"[\w-]+\.py\b", " ".join(_SHELL_EDIT.findall(cell.text))))
+            self.files = {path: each for path, each in self.files.items() if os.path.basename(path) not in edited}
 
     def holds(self, path: str) -> bool:
         return path.startswith(self._top + os.sep)

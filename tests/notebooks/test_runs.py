@@ -140,3 +140,33 @@ def test_a_fault_in_both_orders_is_its_own_rules():
 
 def test_a_cell_that_never_ran_is_no_matter_of_order():
     assert "4 error OH202" in kinds(saved(IRIS, "print(y)", ENCODE, training(), counts=(2, 1, None, 3)))
+
+
+@pytest.mark.parametrize(
+    ("definition", "moves"),
+    [
+        ("def show():\n    print(np.bincount(y))", False),
+        ("show = lambda: np.bincount(y)", False),
+        ("def count():\n    return np.bincount(y)\ndef show():\n    print(count())", False),
+        ("def show(y=()):\n    print(y)", True),
+    ],
+)
+def test_a_cell_does_not_move_past_a_function_that_reads_its_labels(definition, moves):
+    text = saved(f"{IRIS}\n{definition}", (ROWS, TRAINED), "show()", ENCODE, counts=(1, 4, 2, 3))
+    assert kinds(text) == ["4 error OH112"]
+    assert (after_fix(text) != text) is moves
+
+
+def test_a_change_in_place_does_not_move_past_a_reader():
+    load = f"{IRIS}\nd = pd.DataFrame(x)\nd['kind'] = y + 1"
+    cells = load, (training(labels="d['kind']"), TRAINED), "assert d['kind'].min() == 1", "d['kind'] -= 1"
+    text = saved(*cells, counts=(1, 4, 2, 3))
+    assert kinds(text) == ["4 error OH112"]
+    assert after_fix(text) == text
+
+
+@pytest.mark.parametrize("header", ["%%timeit", "%%capture\n%%timeit -n 1"])
+def test_the_variables_of_a_timeit_cell_end_with_it(header):
+    cells = f"{IRIS}\ncodes = y", f"{header}\ny = to_categorical(codes, 3)"
+    assert kinds(saved(*cells, training())) == []
+    assert kinds(saved(*cells, ROWS)) == ["3 error OH201"]

@@ -59,11 +59,36 @@ def test_a_frame_keeps_what_was_counted_through_later_changes():
 
 
 @pytest.mark.parametrize(
-    "change", ["d.replace(3, 0, inplace=True)", "d[d == 3] = 0", "clean(d)", "d.loc[d.kind == 3, 'kind'] = 0"]
+    "change",
+    [
+        *("d.replace(3, 0, inplace=True)", "d[d == 3] = 0", "clean(d)", "d.loc[d.kind == 3, 'kind'] = 0"),
+        *("d.update(d[['kind']] - 1)", "d.eval('kind = kind - 1', inplace=True)"),
+    ],
 )
 @pytest.mark.parametrize("look", ["d.kind.value_counts()", "kind = d.kind\nkind.value_counts()"])
 def test_a_later_change_to_the_frame_ends_what_was_counted(look, change):
     assert kinds(saved(TABLE, (look, result(COUNTS)), change, training(labels="d.kind"))) == []
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "d = d[d.kind < 3]\ny = d.kind",
+        "d = d.loc[d.kind.isin([0, 1, 2])]\ny = d.kind",
+        "d = d.query('kind < 3')\ny = d.kind",
+        "d.drop(d[d.kind > 2].index, inplace=True)\ny = d.kind",
+        "d = d.dropna()\ny = d.kind",
+        "y = y[y < 3]",
+        "y = np.load('y.npy')\ny = y[y < 3]",
+    ],
+)
+def test_a_row_filter_may_be_newer_than_the_output(cell):
+    assert kinds(saved(TABLE, cell, ("np.unique(y)", result("array([0, 1, 2, 3, 4])")), training())) == []
+
+
+def test_text_is_text_through_a_row_filter():
+    cells = "y = d.dropna().kind", ("set(y)", result("{'a', 'b', 'c', 'd'}"))
+    assert kinds(saved(TABLE, *cells, training())) == ["4 error OH106"]
 
 
 def test_correct_labels_are_fully_checked():

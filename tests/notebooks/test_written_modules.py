@@ -62,3 +62,17 @@ def test_comments_hide_its_findings():
     hidden = SCRIPT.replace('entropy")', 'entropy")  # onehot-lint: ignore[OH201]')
     assert kinds(saved(f"%%writefile a.py\n{hidden}")) == []
     assert kinds(saved(f"%%writefile a.py\n{SCRIPT}def (")) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("!sed -i 's/^x, y = .*/&; y = np.eye(3)[y]/' data.py", []),
+        ("!echo 'y = np.eye(3)[y]' >> data.py", []),
+        ("!python data.py > log.txt", ["3 error OH201"]),
+    ],
+)
+def test_a_module_that_the_shell_edits_is_unknown(line, expected):
+    assert (
+        kinds(saved(f"%%writefile data.py\n{IRIS}", line, f"import keras\nfrom data import x, y\n{ROWS}")) == expected
+    )

@@ -9,7 +9,7 @@ from onehot_lint.flow.library import ANY, Call
 from onehot_lint.flow.operators import OPERATE
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array, cast_to
-from onehot_lint.libraries.arrays.memory import view_of
+from onehot_lint.libraries.arrays.memory import forget_taken, view_of
 from onehot_lint.libraries.arrays.stored import keep_columns_of
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.tables import changed, column, finish, names_in, table_of
@@ -261,4 +261,5 @@ def unmodelled(call: Call) -> None:
 @library.method("table", FORGET)
 def forget(call: Call) -> None:
     table = table_of(call)
+    forget_taken(call, table)
     call.revise(table, Table(call.step("", table), table.shape, None, "pandas", table.many, fixed=True))
