@@ -62,7 +62,7 @@ class Items(Value):
         return Items(tail, rest, self.length if self.length is other.length else None)
 
     def signature(self) -> Hashable:
-        return len(self.tail), self.rest and self.rest.signature()
+        return len(self.tail), self.rest is None, self.rest and self.rest.signature()
 
     def selected(self) -> Value:
         return Items([item.selected() for item in self.tail], self.rest and self.rest.selected())

@@ -61,3 +61,9 @@ CASES = {
 @pytest.mark.parametrize(("code", "expected"), CASES.values(), ids=CASES)
 def test_statements(tmp_path, code, expected):
     assert probed(tmp_path, code) == expected
+
+
+@pytest.mark.parametrize("skip", ["", "    if not name:\n        continue\n"])
+def test_a_list_of_unknown_items_grows_with_each_pass(tmp_path, skip):
+    loop = f"for name in listed():\n    y.append(len(names))\n{skip}    names.append(name)\n"
+    assert probed(tmp_path, f"y, names = [], []\n{loop}probe(np.array(y))\n") == [UNKNOWN]

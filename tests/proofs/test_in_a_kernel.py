@@ -170,7 +170,7 @@ def test_the_move_lets_the_cells_run_from_the_top(run, cells):
 
 
 @pytest.mark.parametrize(
-    ("rule", "order"), zip(NOTEBOOK_RULES, [(0, 1, 1, 2), (0, 1, 2)], strict=True), ids=["111", "112"]
+    ("rule", "order"), list(zip(NOTEBOOK_RULES, [(0, 1, 1, 2), (0, 1, 2)], strict=True)), ids=["111", "112"]
 )
 def test_the_catalogues_examples(run, rule, order):
     bad, fixed = (sources(path.read_text(encoding="utf-8")) for path in examples(rule))
