@@ -11,7 +11,7 @@ from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Dim, Shape, agreed
 from onehot_lint.values.base import DISAGREEMENT, Arg, Value, join, joined_trail, replace
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import integer
-from onehot_lint.values.trail import NO_TRAIL, Site, Step
+from onehot_lint.values.trail import NO_TRAIL, Basis, Site, Step
 
 if TYPE_CHECKING:
     from onehot_lint.facts.events import CategoryEncoded, Encoded
@@ -228,6 +228,9 @@ class Labels(Array):
 
     def grounds(self) -> Iterable[Value | None]:
         return *super().grounds(), self.classes
+
+    def runs_through_file(self) -> bool:
+        return self.rank == 0 and self.exact and self.trail.basis is Basis.READ
 
     def selected(self) -> Value:
         return replace(self, exact=False, complete=False)

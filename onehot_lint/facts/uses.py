@@ -71,6 +71,17 @@ def verbs(value: Value | Step) -> set[Verb]:
     return {reader.verb for reader in readers(value)}
 
 
+def sizes_an_input(step: Step) -> bool:
+    """Whether a layer takes the number as its count of input features or channels."""
+    for use in step.readers():
+        if _named(use.action) is Verb.SIZE and use.action.rpartition(".")[2].startswith(("Linear", "Conv")):
+            named = [arg for name, arg in use.keywords.items() if name in ("in_features", "in_channels")]
+            given = named or (use.operands[:1] if len(use.operands) > 1 else ())
+            if any(step in arg.value.trail.origins() for arg in given):
+                return True
+    return False
+
+
 def other_readers(value: Value, known: Iterable[Event] = ()) -> list[Reader]:
     """Who reads a value's contents, apart from these events."""
     places = {event.site.place for event in known}

@@ -9,7 +9,7 @@ from onehot_lint.values.base import Arg, OneOf, Unknown, Value, join_all, part_o
 from onehot_lint.values.containers import MAX_ITEMS, OTHER_KEYS, Dict, Items, Seq
 from onehot_lint.values.objects import Class, Instance
 from onehot_lint.values.scalars import Const, Scalar, present
-from onehot_lint.values.softness import computed_from, resting_on
+from onehot_lint.values.softness import computed_from, is_read, resting_on
 from onehot_lint.values.trail import Mutable, Site, Step
 
 if TYPE_CHECKING:
@@ -96,4 +96,6 @@ def unpack(flow: Interpreter, value: Arg, count: int, star: int | None, site: Si
         for part in items.parts():
             part.trail.use(site, "__iter__", (value,))
         return [Arg(Unknown(site, "", (element.trail if element else whole.trail,))) for _ in range(count)]
+    if star is not None and count > 1 and is_read(element):
+        element = element.selected()
     return [Arg(Seq("list", site, Items(rest=element)) if n == star else element) for n in range(count)]

@@ -13,9 +13,11 @@ from onehot_lint.flow.heap import Change, Mark
 from onehot_lint.flow.iteration import renewed
 from onehot_lint.flow.operators import truth
 from onehot_lint.flow.state import Loop
+from onehot_lint.source import syntax
 from onehot_lint.values.base import Arg, Unknown, Value, current, join, replace
-from onehot_lint.values.containers import Container, Items
+from onehot_lint.values.containers import ITEMS, Container, Items, Seq
 from onehot_lint.values.scalars import Const, Scalar, as_scalar, integer
+from onehot_lint.values.softness import is_every_line
 from onehot_lint.values.trail import Mutable, now
 
 if TYPE_CHECKING:
@@ -30,7 +32,12 @@ MAX_GUARDED = 2
 
 
 def run_for(flow: Interpreter, node: cst.For) -> bool:
-    items = flow.iterate(flow.eval(node.iter), flow.site(node.iter))
+    source = flow.eval(node.iter)
+    items = flow.iterate(source, flow.site(node.iter))
+    if items.rest is not None and is_every_line(items.rest) and _may_break(node):
+        items = Items(items.tail, items.rest.selected())
+        if isinstance(source, Seq) and source.kinds[0] == "iterator":
+            flow.heap.write(source, ITEMS, items)
 
     def body(item: Value) -> bool:
         flow.assign(node.target, Arg(current(item)))
@@ -55,6 +62,10 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
         alive = alive and all(_one_pass(flow, loop, partial(body, item)) for item in last)
     flow.loop = outer
     return _leave(flow, loop, alive, node.orelse)
+
+
+def _may_break(node: cst.For) -> bool:
+    return any(isinstance(each, cst.Break) for each in syntax.walk(node.body))
 
 
 def _copies_settings(items: Items, loop: Loop, node: cst.For) -> bool:

@@ -11,7 +11,7 @@ from onehot_lint.values.base import MAX_MEMBERS, Arg, OneOf, Unknown, Value, cur
 from onehot_lint.values.containers import ITEMS, OTHER_KEYS, OTHER_VALUES, Dict, Items, OtherKey, Seq, Slice
 from onehot_lint.values.objects import External, Instance
 from onehot_lint.values.scalars import Const, Scalar, integer, present
-from onehot_lint.values.softness import resting_on
+from onehot_lint.values.softness import is_read, resting_on
 from onehot_lint.values.trail import Site, Step
 
 if TYPE_CHECKING:
@@ -71,7 +71,15 @@ def _of_sequence(sequence: Seq, key: Value, site: Site) -> Value | None:
     position = integer(key)
     if position is not None and (-len(items.tail) <= position < 0 or (not items.rest and position < len(items.tail))):
         return items.tail[position] if position >= -len(items.tail) else None
-    return items.element()
+    element = items.element()
+    return element.selected() if element and _leaves_some_out(key, items) and is_read(element) else element
+
+
+def _leaves_some_out(index: Value, items: Items) -> bool:
+    if not isinstance(index, Scalar):
+        return isinstance(index, Const)
+    size = integer(items.size)
+    return index.low != 0 or (index.high is not None and index.high + 1 != size)
 
 
 def entry(mapping: Dict, key: Value) -> Value | None:

@@ -51,6 +51,9 @@ def set_width(plan: Plan, use: LossApplied, units: int | None = None, per_label:
     if intent.site.node is head.width.site.node and not intent.site.is_literal:
         # Other code that takes the same name for the count would be left with the wrong one.
         need(uses.verbs(head.width.value.trail.origins()[0]) <= {Verb.SIZE, Verb.PRINT, Verb.AS_NUMBER})
+    if intent.site.frame.parsed.is_settings:
+        # What that layer is fed need not grow with the setting.
+        need(not uses.sizes_an_input(head.width.value.trail.origins()[0]))
     if units == 1:
         need(not readings.by_class(plan.program, scores))
     elif use.units == 1 and not per_label:

@@ -52,6 +52,10 @@ class Value(Truthy):
     def contains(self, constant: Hashable) -> bool | None:
         return None
 
+    def runs_through_file(self) -> bool:
+        """Whether it stands for each line of a file, or each cell of a column, in turn."""
+        return False
+
     def selected(self) -> Value:
         """What is left to know once a test on the data has kept only some of these values."""
         return self

@@ -46,3 +46,13 @@ def computed_from(value: V, *sources: Value) -> V:
         if source.trail.basis:
             value = resting_on(value, source.trail.basis)
     return value
+
+
+def is_read(value: Value) -> bool:
+    """Whether it, or a field of it, is data from a file. A file's first or last line is often unlike the rest."""
+    return any(each.trail.basis is Basis.READ for each in (value, *value.parts()))
+
+
+def is_every_line(value: Value) -> bool:
+    """Whether it, or a field of it, stands for all the lines of a file."""
+    return any(each.runs_through_file() for each in (value, *value.parts()))

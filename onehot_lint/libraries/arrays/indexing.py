@@ -18,6 +18,7 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Unknown, Value, current, replace
 from onehot_lint.values.containers import Seq, Slice, stream_of
 from onehot_lint.values.scalars import Const, Scalar, integer
+from onehot_lint.values.softness import is_read
 
 
 @library.method("array", "__getitem__")
@@ -90,7 +91,7 @@ def rows(call: Call, array: Array, index: Value) -> Array:
         made.trail.reorders = index.step is not None and (integer(index.step) or 0) <= 0
         return without_classes(made) if array.rank == 1 else made
     if is_single(index):
-        return element(call, array, _is_chosen(index))
+        return element(call, array, _is_chosen(index) or _skips_rows_of_file(array, index))
     picker = as_labels(call, index)
     if picker.dtype == "bool" or picker.rank is None or isinstance(index, Unknown):
         masked = picker.dtype == "bool" and picker.rank == 1
@@ -111,6 +112,16 @@ def rows(call: Call, array: Array, index: Value) -> Array:
         complete = spans and picker.complete and array.complete
         made = replace(made, mixed=picker.mixed or (made.mixed and not spans), complete=complete)
     return without_classes(made) if array.rank == 1 else made
+
+
+def _skips_rows_of_file(array: Array, index: Value) -> bool:
+    """The first may be a header, and the last a total."""
+    if not isinstance(index, Scalar) or not is_read(array):
+        return False
+    # A table's length is not kept, so only a count of the program's own shows that rows are left out.
+    gap, recipe = difference(index.below, array.shape.rows), index.below and index.below.trail.recipe
+    is_shortened = bool(gap) or bool(recipe and recipe.offset < 0)
+    return (index.low or 0) > 0 or is_shortened or (index.high is not None and gap != 0)
 
 
 def _is_chosen(index: Value) -> bool:

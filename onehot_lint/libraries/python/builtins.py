@@ -12,7 +12,7 @@ from onehot_lint.values.base import Arg, Unknown, Value, join, join_all, part_of
 from onehot_lint.values.containers import ITEMS, Dict, Items, Seq, Slice, stream_of, tuple_of
 from onehot_lint.values.objects import Class
 from onehot_lint.values.scalars import Const, Scalar, integer, is_none, text
-from onehot_lint.values.softness import basis_of, computed_from, resting_on
+from onehot_lint.values.softness import basis_of, computed_from, is_every_line, is_read, resting_on
 from onehot_lint.values.trail import Recipe, Step
 
 BUILTINS = ("builtins",)
@@ -96,8 +96,15 @@ def zip_(call: Call) -> Value | None:
     if all(column.rest is None for column in columns):
         rows = zip(*(column.tail for column in columns), strict=False)
         return Seq("iterator", call.site, Items([tuple_of(call.site, *row) for row in rows]))
-    row = tuple_of(call.site, *(column.element() or call.unknown() for column in columns))
-    return stream_of(call.site, row, length=_shortest(columns))
+    fields = (_zipped(column.element() or call.unknown(), column.size, columns) for column in columns)
+    return stream_of(call.site, tuple_of(call.site, *fields), length=_shortest(columns))
+
+
+def _zipped(element: Value, size: Value | None, columns: list[Items]) -> Value:
+    """A shorter column may cut off the last lines of a file."""
+    limits = (column.size for column in columns if integer(column.size) is not None)
+    is_cut = is_every_line(element) and not all(agreed(size, limit) for limit in limits)
+    return element.selected() if is_cut else element
 
 
 def _shortest(columns: list[Items]) -> Value | None:
@@ -204,7 +211,9 @@ def next_(call: Call) -> Value:
 def advanced(call: Call) -> Value:
     """The next item, after which it is not known how many are left."""
     iterator, element = call.first, call.element(call.first)
-    if isinstance(iterator, Seq) and iterator.peek().size is not None:
+    if isinstance(iterator, Seq) and is_read(element):
+        call.flow.heap.write(iterator, ITEMS, Items(rest=element.selected()))
+    elif isinstance(iterator, Seq) and iterator.peek().size is not None:
         call.flow.heap.write(iterator, ITEMS, Items(rest=element))
     return element
 

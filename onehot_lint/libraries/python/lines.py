@@ -12,7 +12,17 @@ from typing import Any
 
 from onehot_lint.flow.library import Call
 from onehot_lint.inputs import UnreadError
-from onehot_lint.libraries.python.opening import CONTENT, FILE, TAKEN, Content, OpenFile, encoding_in, file_in, unread
+from onehot_lint.libraries.python.opening import (
+    CONTENT,
+    FILE,
+    TAKEN,
+    Content,
+    OpenFile,
+    encoding_in,
+    file_in,
+    lose_place,
+    unread,
+)
 from onehot_lint.libraries.python.settings import loaded
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Unknown, Value
@@ -63,6 +73,9 @@ class Pieces(Unknown):
     def is_exact(self) -> bool:
         return self.is_all
 
+    def runs_through_file(self) -> bool:
+        return self.is_all
+
     def selected(self) -> Value:
         return _any_of(self.trail.site, self, self.values, is_all=False) if self.is_all else self
 
@@ -74,7 +87,12 @@ class _Rows(Unknown):
 
     def __init__(self, call: Call, source: Value, rows: list[Any]) -> None:
         super().__init__(call.site, "the rows of a file", (source.trail,))
-        self.rows = rows
+        self.rows, self.file, self.place = rows, source, lose_place(call, source)
+
+    @property
+    def is_in_step(self) -> bool:
+        """A reader takes its lines late, so it misses those that the program has taken from the file since."""
+        return self.file.trail.remembered().fields.get(TAKEN) is self.place
 
 
 def _text(call: Call, file: Value, encoding: Value) -> str:
@@ -88,8 +106,9 @@ def _text(call: Call, file: Value, encoding: Value) -> str:
 def _left(call: Call, source: Value) -> list[Any]:
     """The lines of an open file, or the rows of a reader, that have not been taken."""
     taken = integer(source.trail.remembered().fields.get(TAKEN, Const(0)))
-    if taken is None or not isinstance(source, OpenFile | _Rows):
+    if taken is None or not (source.is_in_step if isinstance(source, _Rows) else isinstance(source, OpenFile)):
         raise UnreadError("it is not known how much of it is left")
+    assert isinstance(source, OpenFile | _Rows)
     return (source.rows if isinstance(source, _Rows) else list(io.StringIO(_text(call, source.path, source.encoding))))[
         taken:
     ]
@@ -148,7 +167,9 @@ def _listed(call: Call, source: Value, get: Callable[[], list[Any]]) -> Value:
 @library.method(FILE, "__iter__", "readlines")
 @library.method(ROWS, "__iter__")
 def each_line(call: Call) -> Value:
-    return _listed(call, call.first, lambda: _left(call, call.first))
+    lines = _listed(call, call.first, lambda: _left(call, call.first))
+    lose_place(call, call.first)
+    return lines
 
 
 @library.method(FILE, "readline", "__next__", "seek")

@@ -55,6 +55,9 @@ def enter(call: Call) -> Value:
 
 @library.method(FILE, "read")
 def read_all(call: Call) -> Value | None:
+    if call.given(1, "size"):
+        lose_place(call, call.first)
+        return None
     return Content(call, call.first) if isinstance(call.first, OpenFile) else None
 
 
@@ -67,6 +70,13 @@ def strip(call: Call) -> Value | None:
 def change_folder(call: Call) -> None:
     call.ignore_others()
     call.flow.heap.write(call.flow.disk, _WORKING_FOLDER, call.value(0, "path"))
+
+
+def lose_place(call: Call, source: Value) -> Value:
+    """From now on, it is not known how much of a file or a reader is left."""
+    place = call.unknown()
+    call.flow.heap.write(source.trail.remembered(), TAKEN, place)
+    return place
 
 
 def key_of(file: Value) -> Hashable:

@@ -18,6 +18,7 @@ from onehot_lint.values.base import Unknown, Value, current, join_all, replace
 from onehot_lint.values.containers import Container, Dict, Items, stream_of
 from onehot_lint.values.objects import External, Instance, Partial, Stateful
 from onehot_lint.values.scalars import Const, Scalar, integer, text
+from onehot_lint.values.softness import is_read
 from onehot_lint.values.trail import Frame, Mutable
 
 _MAX_COPIED = 400
@@ -92,7 +93,8 @@ def _deep_copy(call: Call, value: Value, copies: dict[Value, Value]) -> Value:
 @library.function("itertools.cycle", "itertools.islice")
 def repeated(call: Call) -> Value:
     call.ignore_others()
-    return stream_of(call.site, call.element(call.first))
+    element = call.element(call.first)
+    return stream_of(call.site, element.selected() if call.short_name == "islice" and is_read(element) else element)
 
 
 @library.function("itertools.chain")
