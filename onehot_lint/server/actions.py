@@ -44,32 +44,31 @@ class Actions:
         kind = FIX_NOTEBOOK if self._buffer.is_notebook else FIX_ALL
         is_asked_for = context.only or context.trigger_kind != types.CodeActionTriggerKind.Automatic
         if is_asked_for and is_wanted(kind):
-            edits = self._session.recall(("fix all", self._path), self._safe_fixes)
-            if edits and (edit := self._edit(edits)):
+            edits, basis = self._session.recall(("fix all", self._path), self._safe_fixes)
+            if edits and self._session.is_current(basis) and (edit := self._edit(edits)):
                 found.append(types.CodeAction("onehot-lint: apply all safe fixes", kind, edit=edit))
         return found
 
     def _quick_fixes(self, finding: Finding, diagnostic: types.Diagnostic) -> Iterator[types.CodeAction]:
         action = partial(types.CodeAction, kind=QUICK_FIX, diagnostics=[diagnostic])
-        fix = self._session.recall(("fix", self._path, finding), partial(self._fix, finding))
-        if fix and (edit := self._edit(fix.edits)):
+        fix, basis = self._session.recall(("fix", self._path, finding), partial(self._fix, finding))
+        if fix and self._session.is_current(basis) and (edit := self._edit(fix.edits)):
             title = f"{finding.code}{'' if fix.safe else ' (unsafe)'}: {fix.message}"
             yield action(title, edit=edit, is_preferred=fix.safe)
         comment = self._session.recall(("ignore", self._path, finding), partial(self._comment, finding))
         if comment and (edit := self._edit([comment])):
             yield action(f"{finding.code}: ignore here", edit=edit, is_preferred=False)
 
-    def _fix(self, finding: Finding) -> Fix | None:
-        """That of a run which also names the other files that it may edit."""
+    def _fix(self, finding: Finding) -> tuple[Fix | None, Review]:
+        """That of a run which also names the other files that it may edit, and that run."""
         review = self._session.review(self._path)
-        if others := self._other_files(review, finding):
-            named = {path: review.files.is_settings(path) for path in others} | {self._path: True}
-            review = Review(review.workspace, named, (), None)
-        same = next((each for each in shown(review) if (each.code, each.span) == (finding.code, finding.span)), None)
-        if same is None or self._is_behind(review):
-            return None
-        with self._session.trial():
-            return same.fix if same.fix and is_confirmed(review, same) else None
+        if not self._session.is_current(review):
+            return None, review
+        named = {path: review.files.is_settings(path) for path in self._other_files(review, finding)}
+        with self._session.as_typed():
+            review = Review(review.workspace, named | {self._path: True}, (), None)
+            same = next((f for f in shown(review) if (f.code, f.span) == (finding.code, finding.span)), None)
+            return same.fix if same and same.fix and is_confirmed(review, same) else None, review
 
     def _other_files(self, review: Review, finding: Finding) -> list[str]:
         candidates = (each for result in review.results.values() for each in result.candidates)
@@ -81,10 +80,6 @@ class Actions:
             if discovery.may_edit(path, [self._path], review.configuration)
             and not discovery.is_excluded(path, review.configuration)
         ]
-
-    def _is_behind(self, review: Review) -> bool:
-        """A fix is confirmed against the texts that were analysed, so they must be those in the editor."""
-        return any(self._session.is_behind(path) for result in review.results.values() for path in result.read)
 
     def _comment(self, finding: Finding) -> Edit | None:
         span, workspace = finding.span, self._session.workspace
@@ -102,14 +97,17 @@ class Actions:
         is_hidden = all((each.code, each.span[:4]) != (finding.code, span[:4]) for each in after)
         return edit if is_hidden and len(after) < len(before) else None
 
-    def _safe_fixes(self) -> list[Edit]:
-        """What `--fix` does when it is given this one file."""
-        if self._is_behind(self._session.review(self._path)):
-            return []
-        with self._session.trial():
-            _, outcome = repair(partial(Review.of_buffer, self._session.workspace, self._path), False, write=False)
+    def _safe_fixes(self) -> tuple[list[Edit], Review]:
+        """What `--fix` does when it is given this one file, and the run from before its edits."""
+        review = self._session.review(self._path)
+        if not self._session.is_current(review):
+            return [], review
+        look = partial(Review.of_buffer, self._session.workspace, self._path)
+        with self._session.as_typed():
+            review = look()
+            _, outcome = repair(look, False, write=False)
         documents = ([Document(each.path, data) for data in (each.before, each.after)] for each in outcome.changes)
-        return [edit for before, after in documents for edit in _differences(before, after)]
+        return [edit for before, after in documents for edit in _differences(before, after)], review
 
 
 def _differences(before: Document, after: Document) -> Iterator[Edit]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -71,7 +73,18 @@ def path_of(uri: str, suffix: str = ".py") -> str:
     path = to_fs_path(uri)
     if path is None:
         return os.path.abspath(f"untitled-{digest(ascii(uri).encode())[:8]}{suffix}")
-    return os.path.realpath(path) if os.path.islink(path) else os.path.abspath(path)
+    return _followed(os.path.abspath(path))
+
+
+def _followed(path: str) -> str:
+    """The name that importers know: through each link within the project, but not one that leads to the project."""
+    real = Path(os.path.realpath(path))
+    if str(real) != path:
+        with suppress(OSError, ValueError):
+            inside = real.relative_to(root := os.getcwd())
+            tops = (each for each in reversed(Path(path).parents) if os.path.realpath(each) == root)
+            return str(next(tops, Path(root)) / inside)
+    return str(real) if os.path.islink(path) else path
 
 
 def open_buffers(workspace: Workspace) -> dict[str, Buffer]:

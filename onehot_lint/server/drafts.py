@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -19,6 +20,7 @@ from onehot_lint.source.notebook import Saved
 from onehot_lint.source.parsing import ParsedCell
 
 _KEPT_NOTEBOOKS = 16
+_DECLARATION = re.compile(r"coding(?=[:=])")
 
 
 class Draft:
@@ -78,7 +80,7 @@ def _is_half_typed(cell: Cell) -> bool:
 def as_file(buffer: Buffer, drafts: Mapping[int | None, Draft]) -> bytes:
     """The protocol carries no outputs, so a cell that is as it was saved takes those from the disk."""
     if not buffer.is_notebook:
-        return as_saved(buffer.path, drafts[None].cell.text)
+        return _encoded(buffer.path, drafts[None].cell.text)
     saved: dict[str, list[Saved]] = {}
     with suppress(OSError, UnreadableError):
         for text, each in _saved_cells(buffer.path, os.stat(buffer.path).st_mtime_ns):
@@ -93,6 +95,17 @@ def as_file(buffer: Buffer, drafts: Mapping[int | None, Draft]) -> bytes:
             "outputs": outputs if draft.part.execution_count in (None, count) else [],
         }
     return json.dumps({"cells": cells}).encode()
+
+
+def _encoded(path: str, text: str) -> bytes:
+    """Bytes that read as the editor's text. A declared encoding that cannot hold it is disabled, and nothing moves."""
+    data = as_saved(path, text)
+    with suppress(UnreadableError):
+        if text.isascii() or Document(path, data).text == text:
+            return data
+    lines = lines_of(text)
+    lines[:2] = (_DECLARATION.sub("CODING", each) if each.lstrip().startswith("#") else each for each in lines[:2])
+    return as_saved(path, "".join(lines))
 
 
 @lru_cache(_KEPT_NOTEBOOKS)

@@ -50,7 +50,9 @@ class Places:
         if span.path in self._session.drafts:
             return self._session.drafts[span.path].get(span.cell)
         with suppress(UnreadableError):
-            if cell := self._files.document(span.path).cells.get(None):
+            document = self._files.document(span.path)
+            # An editor opens a file as UTF-8, whatever it declares, and would save what it misread.
+            if (cell := document.cells.get(None)) and cell.text == document.data.decode("utf-8-sig", "replace"):
                 return Draft(Part(Path(span.path).as_uri(), None, cell.text), cell)
         return None
 

@@ -10,10 +10,12 @@ from typing import Any, TypeVar, cast
 
 from onehot_lint.config import Options
 from onehot_lint.findings import Finding
+from onehot_lint.run.files import digest
 from onehot_lint.run.review import Review
 from onehot_lint.run.workspace import Workspace
 from onehot_lint.server.buffers import Snapshot
 from onehot_lint.server.drafts import Draft, as_file
+from onehot_lint.source.document import UnreadableError
 
 _CHANGES_BETWEEN_COLLECTIONS = 50
 T = TypeVar("T")
@@ -81,6 +83,16 @@ class Session:
         finally:
             self._restore()
 
+    @contextmanager
+    def as_typed(self) -> Iterator[None]:
+        """A trial with no earlier text standing in. What is half typed may hold a new caller of a function."""
+        with self.trial():
+            for path in filter(self._is_behind, self.drafts):
+                buffer = self.snapshot.buffers[path]
+                typed = {number: Draft.of(buffer, number, None) for number in buffer.parts}
+                self.workspace.set_buffer(path, as_file(buffer, typed))
+            yield
+
     def recall(self, key: Hashable, work: Callable[[], T]) -> T:
         """Until anything changes."""
         if key not in self._recalled:
@@ -99,7 +111,17 @@ class Session:
     def findings(self, review: Review) -> list[Finding]:
         return self.recall(("findings", review), lambda: shown(review))
 
-    def is_behind(self, path: str) -> bool:
+    def is_current(self, review: Review) -> bool:
+        """Whether the texts that were analysed are those in the editor and on disk, whose changes are told late."""
+        read = {each for result in review.results.values() for each in result.read.items()}
+        try:
+            return not any(
+                self._is_behind(path) or (known and known != digest(review.files.read(path))) for path, known in read
+            )
+        except UnreadableError:
+            return False
+
+    def _is_behind(self, path: str) -> bool:
         return any(draft.is_behind for draft in self.drafts.get(path, {}).values())
 
 
