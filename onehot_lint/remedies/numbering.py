@@ -289,7 +289,7 @@ def _with_truths(plan: Plan, numbering: _Numbering, losses: Sequence[LossApplied
         low = other.low if isinstance(other, Labels) else None
         is_predicted = getattr(other, "predicted_by", None) in models or not outputs.isdisjoint(other.trail.ancestry())
         need(low is not None or not is_predicted or numbering.form is Form.TEXT)
-        if low == 0 and (is_predicted or numbering.form is Form.TEXT):
+        if low == 0 and (is_predicted or numbering.form is Form.TEXT or numbering.low < 0):
             plan.edit(Wrap(arg.site, numbering.text(plan, arg.site, truth)))
     for use in (each for each in plan.program.measuring_labels(losses) if numbering.changes(each.truth)):
         need(use.target.written and all(numbering.changes(run.truth) for run in plan.every_run(use)))

@@ -8,7 +8,7 @@ from onehot_lint.facts import forms, formulas, readings, uses
 from onehot_lint.facts.arrays import ONE_ROW, Array, Labels, Scores, source_of
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.dialects import Dialect, Op
-from onehot_lint.facts.events import LossApplied, MetricApplied
+from onehot_lint.facts.events import IndexEncoded, LossApplied, MetricApplied
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.modules import PrecisionChanged
 from onehot_lint.facts.program import head_place
@@ -128,8 +128,20 @@ def cast_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
             plan.edit(Rename(site, str(text[-1]).strip(".()")))
         else:
             plan.edit(Wrap(site, text))
+        if op is Op.TO_INDEX:
+            _cast_at_encoders(plan, labels, text)
+            if labels.form is None and labels.rank is None:
+                plan.assume("the targets are class indices")
     is_method = str(text[-1]).startswith(".")
     return f"convert the target with {text[-1]}" if is_method else f"convert the target to {dtype.rstrip('0123456789')}"
+
+
+def _cast_at_encoders(plan: Plan, labels: Labels, text: Text) -> None:
+    """PyTorch's encoders refuse floats as its losses do."""
+    for event in plan.program.all(IndexEncoded):
+        if event.given.backend == "torch" and event.given.floating and source_of(event.given) is source_of(labels):
+            need(event.source.written and not forms.may_lie_between_ids(event.labels))
+            plan.edit(Wrap(event.source.site, text))
 
 
 def match_ranks(plan: Plan, measured: Sequence[LossApplied]) -> None:

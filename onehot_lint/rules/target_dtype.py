@@ -8,7 +8,7 @@ take only floating-point targets, and `BCELoss` only those of the output's own t
 On floating-point rows of class probabilities for `CrossEntropyLoss`, and when the type is not known.
 
 ## Fix
-Adds `.long()` or `.float()`. Safe, unless the call also gets targets that are out of view. Indices that were scaled,
+Adds `.long()` or `.float()`. Safe, unless the call gets targets whose form is out of view. Indices that were scaled,
 smoothed or blended have no fix, since a cast would change their classes.
 """
 
