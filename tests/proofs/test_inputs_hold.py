@@ -102,7 +102,8 @@ def test_a_long_table_is_read_to_its_end():
         value_of("import pandas\nmade = pandas.read_csv('birds.csv')"),
         pandas.read_csv("birds.csv", low_memory=False),
     )
-    assert [each.form for each in claim.columns.values()] == [Form.COLUMN, Form.INDEX, Form.TEXT]
+    assert [each.form for each in claim.columns.values()] == [Form.COLUMN, Form.INDEX, Form.COLUMN]
+    assert (claim.columns["kind"].low, claim.columns["kind"].high) == (-1, 9)
     for name, column in claim.columns.items():
         check(column, frame[name])
 

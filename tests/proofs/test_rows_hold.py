@@ -10,7 +10,7 @@ import pytest
 from onehot_lint import Options, lint_source, rules
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.events import EstimatorUsed, LossApplied, MetricApplied
-from onehot_lint.facts.measures import Harm
+from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.libraries.boosting import rows as boosting
 from onehot_lint.libraries.flax import rows as flax
 from onehot_lint.libraries.keras import rows as keras
@@ -148,6 +148,9 @@ def test_a_loss_raises_where_its_row_says(row, program, disagreement):
 def test_a_loss_takes_the_types_that_its_row_says(row, disagreement):
     head = (1 if row.target == "binary" else 3, PROPER_HEADS.get(row.takes, "sigmoid"))
     types = ("long", "int", "short", "byte", "bool", "float", "double")
+    if row.target == "binary" and Clash.NOT_FLOAT not in row.harm:
+        # It takes every kind of number. No clash stands for truths alone, so they go unreported.
+        types = tuple(each for each in types if each != "bool")
     sources = {dtype: torch_loss(row, PROPER_LABELS[row.target], *head, dtype) for dtype in types}
     assert_agreed(lambda source: disagreement(source, row), sources)
 

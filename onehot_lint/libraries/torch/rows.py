@@ -98,7 +98,8 @@ LOSSES = (
         "MultiLabelSoftMarginLoss",
         "binary",
         "logits",
-        {Clash.MULTI_LABEL: FAILS, Clash.OTHER_COLUMNS: FAILS, Clash.SIGMOID_TWICE: MISLEADS},
+        dict.fromkeys((Clash.MULTI_LABEL, Clash.OTHER_COLUMNS, Clash.MANY_UNITS), FAILS)
+        | {Clash.SIGMOID_TWICE: MISLEADS},
         axis=1,
         positional=("weight", *_REDUCTION),
     ),
