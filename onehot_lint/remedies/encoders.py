@@ -35,6 +35,9 @@ def _remove(plan: Plan, event: Encoded, splits: Sequence[Encoded]) -> None:
         each.site.tick > event.site.tick and each.site.place != event.site.place for each in uses.readers(source)
     )
     need(not _is_changed_later(source) and not (is_read_later and _is_changed_later(event.result)))
+    # Only a tensor can be turned back into an array.
+    is_turned_back = any(structure.last_name(each.site.node) == "numpy" for each in uses.passed_on(event.result.trail))
+    need(event.given.backend == event.result.backend or not is_turned_back)
     converts = isinstance(event, IndexEncoded) and event.traits.converts
     needs_array = event.given.backend == "python" or (event.given.backend in (None, "pandas") and converts)
     call, given = _call_to_drop(plan, event, splits)
