@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import closing
+
 from onehot_lint import rules
 from onehot_lint.facts.events import Event
 from onehot_lint.facts.program import Program
@@ -57,7 +59,10 @@ class Analyser:
             return Result(failure=f"internal error{where}: {type(error).__name__}: {error}")
 
     def analyse(self, job: Job, inputs: Inputs) -> Result:
-        project = Project(job, self._files, inputs, self._trees)
+        with closing(Project(job, self._files, inputs, self._trees)) as project:
+            return self._looks_at(job, project)
+
+    def _looks_at(self, job: Job, project: Project) -> Result:
         project.parse(job.path)
         host.spare_collector()
         result = self._result(job, project)

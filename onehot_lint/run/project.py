@@ -35,6 +35,10 @@ class Project:
         self.parsed: dict[str, ParsedFile] = {}
         self.problems: dict[str, UnreadableError] = {}
 
+    def close(self) -> None:
+        """Its helpers refer back to it, and the collector that would free it with all its trees is kept away."""
+        vars(self).clear()
+
     @property
     def inputs(self) -> tuple[Input, ...]:
         return tuple(self._asked.values())

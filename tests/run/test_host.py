@@ -6,12 +6,14 @@ import subprocess
 import sys
 import threading
 import warnings
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from onehot_lint import Options, lint_paths, lint_source
 from onehot_lint.run import workers
+from onehot_lint.source.parsing import ParsedFile
 from tests.projects import FAULTY, FRAGILE, ROOT, python, write
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -106,3 +108,18 @@ report = o.lint_paths(options=o.Options(jobs=2))
 print(len(report.findings), len(report.failures))
 """
     assert python("-", input=code).stdout.split() == [b"16", b"0"]
+
+
+def test_an_entrys_trees_are_freed_without_a_full_collection(project, monkeypatch):
+    trees, parse = [], ParsedFile.__init__
+    monkeypatch.setattr(
+        ParsedFile, "__init__", lambda self, *args: trees.append(weakref.ref(self)) or parse(self, *args)
+    )
+    source = "import keras, pandas\ndef unused(): ...\nkeras.utils.to_categorical(pandas.read_csv('a.csv').y, 3)\n"
+    (project / "train.py").write_text(source)
+    gc.disable()
+    try:
+        lint_paths(["."])
+        assert trees and not any(each() for each in trees)
+    finally:
+        gc.enable()
