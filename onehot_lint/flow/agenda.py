@@ -85,7 +85,7 @@ def _definition(statement: cst.BaseStatement, path: str) -> _Definition | None:
         return None
     only = statement.body[0]
     if isinstance(only, cst.Import | cst.ImportFrom):
-        return None if isinstance(only.names, cst.ImportStar) else _Definition(imported(only, path))
+        return None if isinstance(only.names, cst.ImportStar) else _Definition(_imported(only, path))
     if isinstance(only, cst.Assign) and len(only.targets) == 1:
         return _assignment(only, only.targets[0].target, only.value, path)
     if isinstance(only, cst.AnnAssign) and only.value is not None:
@@ -93,7 +93,7 @@ def _definition(statement: cst.BaseStatement, path: str) -> _Definition | None:
     return None
 
 
-def imported(node: cst.Import | cst.ImportFrom, path: str) -> dict[str, Postponed]:
+def _imported(node: cst.Import | cst.ImportFrom, path: str) -> dict[str, Postponed]:
     aliases = () if isinstance(node.names, cst.ImportStar) else node.names
     bound = (syntax.dotted(each.asname.name if each.asname else each.name).partition(".")[0] for each in aliases)
     return {name: Postponed(path, name, node) for name in bound}

@@ -55,6 +55,8 @@ class Library:
         """The base classes and decorators that make a dataclass of a class."""
         self.transforms: set[str] = set()
         """The functions that are called, and not seen through, where they are written as decorators."""
+        self.stack_blocks: tuple[str, ...] = ()
+        """The endings of the methods whose loops of unknown length only run blocks that come before any head."""
         self.spellings: list[Callable[[str], str]] = []
         self.conventional: dict[str, str] = {}
         """What a name means in a fragment that binds it nowhere."""

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 STEPS_PER_CALL = 30
 STEPS_PER_FACT = 15
-_OF_NETWORKS = (".__init__", ".forward")
-"""What these repeat an unknown number of times are the blocks of a backbone, which come before any head."""
 
 
 class Thrift:
@@ -43,7 +41,7 @@ class Thrift:
 
     def refuses(self, flow: Interpreter, function: Function, site: Site) -> bool:
         fuel, caller = flow.fuel, flow.activation.function
-        if caller and flow.repeating > flow.activation.repeating and caller.name.endswith(_OF_NETWORKS):
+        if caller and flow.repeating > flow.activation.repeating and caller.name.endswith(flow.library.stack_blocks):
             self.has_refused = True
             return True
         if function.frame.parsed.cell.path == self._home:

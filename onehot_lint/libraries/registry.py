@@ -49,6 +49,7 @@ library.trusted |= {
     *("matplotlib", "pylab", "seaborn", "plotly", "missingno", "cv2", "PIL", "skimage", "h5py", "joblib", "yaml"),
     *("tqdm", "IPython", "torchsummary", "torchinfo", "visualkeras", "wandb", "nltk", "librosa"),
 }
+library.stack_blocks = (".__init__", ".forward")
 library.conventional |= {
     **{"np": "numpy", "numpy": "numpy", "pd": "pandas", "tf": "tensorflow", "keras": "keras", "torch": "torch"},
     **{"nn": "torch.nn", "F": "torch.nn.functional", "np_utils": "keras.utils", "layers": "keras.layers"},

@@ -64,7 +64,7 @@ def check(program: Program) -> Iterator[Fault]:
         message = (
             f"num_labels is {count or event.count.site.quote}, but id2label has {size or 'another number of'} names"
         )
-        site = event.count.site if event.count.written else event.site
+        site = site_of(event.count, event.site)
         harm = Harm.MISLEADS if event.is_count_last else Harm.FRAGILE
         yield Fault(harm, site, message, "drop num_labels, or give id2label a name for each class", [], [event])
 

@@ -25,7 +25,7 @@ from collections.abc import Iterator
 from onehot_lint.facts import formulas
 from onehot_lint.facts.clashes import clashes, clashing
 from onehot_lint.facts.clashes.scales import logits_setting, metrics_on_logits
-from onehot_lint.facts.events import LossApplied, MetricApplied
+from onehot_lint.facts.events import MetricApplied
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program, grouped, head_place
 from onehot_lint.remedies.activations import apply_at_loss, undo_activation
@@ -71,9 +71,7 @@ def check(program: Program) -> Iterator[Fault]:
 
 
 def _of_metrics(program: Program) -> Iterator[Fault]:
-    measured = (
-        use for use in program.all(LossApplied) if use.metrics and (use.role == "metric" or use in program.losses)
-    )
+    measured = (use for use in program.losses_and_metrics if use.metrics)
     for every in grouped(measured, lambda use: use.group).values():
         for metric in metrics_on_logits(program, use := every[0]):
             site, advice = site_of(metric.written, use.site), "pass {}={}".format(*logits_setting(metric.row))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from onehot_lint.facts.arrays import Array, Labels
 from onehot_lint.facts.feeds import Feed
 from onehot_lint.flow.escapes import REWIRE
-from onehot_lint.flow.library import ANY, Call
+from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.batches import batched, new_batches, sample_at
+from onehot_lint.libraries.arrays.entries import read_entry, write_entry
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.views import view
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, current, replace
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import Const, text
 
 GRAPH, LOADER = "geometric.graph", "geometric.loader"
 _LOADERS = ("torch_geometric.loader", "torch_geometric.data")
@@ -41,16 +41,12 @@ def moved(call: Call) -> Value:
 @library.method(GRAPH, "__getitem__")
 def get(call: Call) -> Value | None:
     """By the name of a tensor, or by a type of node."""
-    return call.read(call.instance, text(call.value(1)) or ANY)
+    return read_entry(call)
 
 
 @library.method(GRAPH, "__setattr__", "__setitem__")
 def put(call: Call) -> Value:
-    if name := text(call.value(1)):
-        call.write(call.instance, name, call.value(2))
-    else:
-        forget(call)
-    return Const(None)
+    return write_entry(call, forget)
 
 
 @library.method(GRAPH, "apply", "apply_", "update", "update_tensor", "pop", REWIRE)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from onehot_lint.flow import escapes
 from onehot_lint.flow.calls import AS_MAPPING
-from onehot_lint.flow.library import ANY, Call
+from onehot_lint.flow.library import Call
+from onehot_lint.libraries.arrays.entries import read_entry, write_entry
 from onehot_lint.libraries.lightning.trainer import DATA_MODULE, TASK
 from onehot_lint.libraries.registry import library
 from onehot_lint.source import structure
@@ -82,16 +83,12 @@ def _forget(call: Call, hparams: Instance) -> None:
 @library.method(HPARAMS, "__getitem__", "get")
 def get(call: Call) -> Value | None:
     call.ignore(2)
-    return call.read(call.instance, text(call.value(1)) or ANY)
+    return read_entry(call)
 
 
 @library.method(HPARAMS, "__setitem__", "__setattr__")
 def put(call: Call) -> Value:
-    if name := text(call.value(1)):
-        call.write(call.instance, name, call.value(2))
-    else:
-        forget(call)
-    return Const(None)
+    return write_entry(call, forget)
 
 
 @library.method(HPARAMS, "update")

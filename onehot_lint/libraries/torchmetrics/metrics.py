@@ -8,8 +8,9 @@ from collections import defaultdict
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.measures import Row
-from onehot_lint.flow.library import ANY, Call
+from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.entries import read_entry
 from onehot_lint.libraries.arrays.measuring import options_of
 from onehot_lint.libraries.registry import library
 from onehot_lint.libraries.torchmetrics.rows import METRICS
@@ -123,7 +124,7 @@ def clone(call: Call) -> Value:
 
 @library.method(COLLECTION, "__getitem__")
 def member(call: Call) -> Value | None:
-    return call.read(call.instance, text(call.value(1)) or ANY)
+    return read_entry(call)
 
 
 @library.method(COLLECTION, "__setitem__")
