@@ -118,7 +118,9 @@ def is_optional_import(flow: Interpreter, node: cst.If) -> bool:
 
 
 def asks_about_machine(flow: Interpreter, call: cst.Call) -> bool:
-    """As `is_torch_available()` of another module does. The answer would be unknown, so a first look saves the cost."""
+    """As `is_installed()` of another module seems to. That is a guess, so the entry's own run never rests on it."""
+    if not (flow.thrift or flow.is_loading):
+        return False
     callee = call.func
     name = callee.attr if type(callee) is cst.Attribute else callee
     if flow.project.whole or type(name) is not cst.Name or not _ABOUT_MACHINE.match(name.value):

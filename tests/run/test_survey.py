@@ -104,3 +104,10 @@ def test_a_function_with_too_many_users_is_not_edited(project, monkeypatch, allo
     findings = lint_paths(["."]).findings
     edited = {edit.span.path for each in findings if each.fix for edit in each.fix.edits}
     assert findings and (str(project / "net.py") in edited) == is_edited
+
+
+@pytest.mark.parametrize("name", ["is_encoded", "has_rows", "uses_encoding"])
+def test_the_name_of_an_imported_function_does_not_hide_a_fault(project, name):
+    train = f"{ROWS}from net import build\nfrom settings import {name}\nbuild().fit(x, rows if {name}() else y)\n"
+    write(project, {"net.py": NET, "settings.py": f"def {name}():\n    return True\n", "train.py": train})
+    assert [each.code for each in lint_paths(["."]).findings] == ["OH202"]
