@@ -18,7 +18,7 @@ _ONE_AT_A_TIME = threading.Lock()
 _STARTING = threading.Lock()
 _FROZEN_BY_PYTHON = 1_000
 """Some versions start with a few hundred frozen objects. A program that freezes its own has many more."""
-_may_freeze = False
+_may_freeze = _host_freezes = False
 T = TypeVar("T")
 
 
@@ -75,9 +75,10 @@ def _deep_recursion() -> Iterator[None]:
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Nearly all that an analysis makes lives until its end, so one collection then is enough."""
-    global _may_freeze
-    # Nothing can be thawed alone, so a host that has frozen its own objects forgoes this.
-    was_collecting, _may_freeze = gc.isenabled(), gc.get_freeze_count() < _FROZEN_BY_PYTHON
+    global _may_freeze, _host_freezes
+    # Nothing can be thawed alone, so a host that has frozen its own objects forgoes this. Counting walks them all.
+    _host_freezes = _host_freezes or gc.get_freeze_count() >= _FROZEN_BY_PYTHON
+    was_collecting, _may_freeze = gc.isenabled(), not _host_freezes
     gc.disable()
     try:
         yield
