@@ -16,7 +16,8 @@ def test_generated_programs():
     assert not failing, f"{summarise(outcomes)}\nSee one with: python -m tests.soak --seed {SEED} --only {failing[0]}"
 
     # A linter that says nothing, or programs that learn nothing, would pass the above.
-    harmful = [outcome for outcome in outcomes if not outcome.works]
-    assert sum(outcome.learnt for outcome in outcomes) > 0.9 * COUNT
+    run = [outcome for outcome in outcomes if outcome.ran]
+    harmful = [outcome for outcome in run if not outcome.works]
+    assert sum(outcome.learnt for outcome in run) > 0.9 * len(run) > 0.4 * COUNT
     assert sum(outcome.found for outcome in harmful) > 0.5 * len(harmful)
     assert sum(outcome.repair == "safe" for outcome in harmful) > 0.1 * len(harmful)

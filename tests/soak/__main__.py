@@ -1,5 +1,4 @@
 import os
-import sys
 from pathlib import Path
 
 import click
@@ -7,6 +6,8 @@ import click
 from tests.soak.judge import FAILURES
 from tests.soak.runner import keep, soak
 from tests.soak.summary import summarise
+
+PROGRESS_STEP = 500
 
 
 @click.command(context_settings={"show_default": True})
@@ -22,11 +23,14 @@ def main(seed, count, only, processes, out):
     """
     outcomes = []
     numbers = only or range(count)
-    with click.progressbar(soak(seed, numbers, processes), len(numbers), file=sys.stderr) as progress:
-        for outcome in progress:
-            outcomes.append(outcome)
-            if outcome.problems or only:
-                keep(seed, outcome, out)
+    for outcome in soak(seed, numbers, processes):
+        outcomes.append(outcome)
+        if outcome.problems or only:
+            keep(seed, outcome, out)
+        for problem in outcome.problems:
+            click.echo(f"Program {outcome.number} has a {problem.category}: {problem.kind}", err=True)
+        if len(outcomes) % PROGRESS_STEP == 0:
+            click.echo(f"{len(outcomes)} of {len(numbers)} done", err=True)
     click.echo(summarise(outcomes))
     click.echo(f"\n{sum(os.times()[:4]) / len(outcomes):.3f} CPU seconds a program. Kept programs are in {out}.")
     raise SystemExit(any(problem.category in FAILURES for outcome in outcomes for problem in outcome.problems))

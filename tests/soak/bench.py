@@ -25,7 +25,8 @@ def start_frameworks(backend):
     """Import the frameworks, once for each process. Keras cannot change its backend afterwards."""
     os.environ.update(KERAS_BACKEND=backend, TF_CPP_MIN_LOG_LEVEL="3", CUDA_VISIBLE_DEVICES="")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TF_ENABLE_ONEDNN_OPTS="0")
-    os.environ.update(HF_DATASETS_DISABLE_PROGRESS_BARS="1")
+    # Compiling a small program well takes longer than running it.
+    os.environ.update(HF_DATASETS_DISABLE_PROGRESS_BARS="1", JAX_DISABLE_MOST_OPTIMIZATIONS="1")
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)

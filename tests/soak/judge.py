@@ -46,6 +46,7 @@ class Outcome:
     number: int
     stack: str
     fault: str | None
+    ran: bool = False
     works: bool = False
     learnt: bool = False
     found: bool = False
@@ -56,21 +57,28 @@ class Outcome:
 def judge(program, bench):
     """`bench` runs, lints and fixes the files that it is given, as `bench.Bench` does."""
     outcome = Outcome(program.number, program.stack, program.fault)
-    twins = bench.run(program.twin)
-    if error := next(filter(None, map(breakdown, twins)), None):
-        outcome.problems.append(Problem(GENERATOR_BUG, program.stack, error))
-        return outcome
-    outcome.learnt = all(map(has_learnt, twins))
-    outcome.works = all(map(same, bench.run(program.files), twins))
     try:
-        judge_linter(program, bench, outcome)
+        findings = bench.lint(program.files)
+        # With no fault and no finding, a run would have nothing to confirm.
+        if (program.fault or findings) and run_twins(program, bench, outcome):
+            judge_linter(program, bench, outcome, findings)
     except LinterCrash as crash:
         outcome.problems.append(Problem(LINTER_CRASH, str(crash).splitlines()[-1][:100], str(crash)))
     return outcome
 
 
-def judge_linter(program, bench, outcome):
-    findings = bench.lint(program.files)
+def run_twins(program, bench, outcome):
+    """Return whether the twin runs, so that it can be the measure of the program."""
+    outcome.ran, twins = True, bench.run(program.twin)
+    if error := next(filter(None, map(breakdown, twins)), None):
+        outcome.problems.append(Problem(GENERATOR_BUG, program.stack, error))
+        return False
+    outcome.learnt = all(map(has_learnt, twins))
+    outcome.works = all(map(same, bench.run(program.files), twins))
+    return True
+
+
+def judge_linter(program, bench, outcome, findings):
     planted_code = (program.fault or "")[:5]
     if outcome.works:
         outcome.problems += false_alarms(findings, planted_code, "the program")

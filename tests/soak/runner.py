@@ -1,5 +1,6 @@
 """Share programs out among processes, and keep those that went wrong."""
 
+import faulthandler
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -7,6 +8,8 @@ from functools import partial
 from tests.soak.bench import Bench, start_frameworks
 from tests.soak.judge import judge
 from tests.soak.programs import generate
+
+HANG_SECONDS = 600
 
 
 def soak(seed, numbers, processes=1):
@@ -20,8 +23,12 @@ def soak(seed, numbers, processes=1):
 
 
 def examine(seed, number):
+    """A program that hangs ends the soak, with the stack of each thread."""
+    faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
     program = generate(seed, number)
-    return judge(program, Bench(program))
+    outcome = judge(program, Bench(program))
+    faulthandler.cancel_dump_traceback_later()
+    return outcome
 
 
 def keep(seed, outcome, parent):

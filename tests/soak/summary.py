@@ -30,7 +30,9 @@ def totals(outcomes):
     found = [outcome for outcome in harmful if outcome.found]
     stacks, repairs = Counter(outcome.stack for outcome in outcomes), Counter(outcome.repair for outcome in found)
     yield f"{len(outcomes)} programs: " + ", ".join(f"{count} {stack}" for stack, count in stacks.most_common())
-    yield f"{sum(not outcome.learnt for outcome in outcomes)} learn so little that a repair of them only has to run"
+    run = [outcome for outcome in outcomes if outcome.ran]
+    yield f"{len(run)} were run. The others have no fault and no finding"
+    yield f"{sum(not outcome.learnt for outcome in run)} learn so little that a repair of them only has to run"
     yield f"{len(planted)} have a fault, {len(harmful)} of which do harm. Found: {share(len(found), len(harmful))}"
     yield "Of those: " + ", ".join(f"{share(repairs[key], len(found))} {words}" for key, words in REPAIRS.items())
 

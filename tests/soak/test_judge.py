@@ -62,7 +62,14 @@ def test_a_fault_that_raises_or_trains_otherwise_is_found_or_missed(faulty):
 
 @pytest.mark.parametrize("twin", [CRASH, run(loss=[float("nan")]), Result({})])
 def test_a_faultless_program_that_fails_is_a_bug_of_the_generator(twin):
-    assert categories(verdict(CLEAN, [], twin=[twin])) == [judge.GENERATOR_BUG]
+    assert categories(verdict(CLEAN, [finding()], twin=[twin])) == [judge.GENERATOR_BUG]
+    assert categories(verdict(FAULTY, [], twin=[twin])) == [judge.GENERATOR_BUG]
+
+
+def test_only_a_program_with_no_fault_and_no_finding_is_not_run():
+    assert not verdict(CLEAN, [], twin=None).ran
+    assert verdict(CLEAN, [finding("note")]).ran
+    assert verdict(FAULTY, [], faulty=[GOOD]).ran
 
 
 @pytest.mark.parametrize("fixed", [CRASH, run(loss=[0.21]), run(names=["a", "b", "b"]), run(predicted=[0, 1])])
