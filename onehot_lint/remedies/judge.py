@@ -120,25 +120,31 @@ def _traits(labels: Labels) -> tuple[Hashable, ...]:
 def _weigh_other_splits(plan: Plan) -> None:
     """A split that keeps its labels, while those of another are rewritten, must be shown not to have the same fault."""
     for use, after in plan.after.items():
-        for other in (*plan.program.sharing_head(use.scores), *plan.program.splits(use)):
-            if _is_split_beside(other, use) and plan.state(other).labels is other.labels:
-                _weigh_split(plan, use.truth, after.truth, other.truth)
+        beside = {*plan.program.sharing_head(use.scores), *plan.program.splits(use)}
+        for other in plan.program.losses:
+            is_left = plan.state(other).labels is other.labels
+            if is_left and _may_be_split(other, use) and _may_be_faulty(other.truth, use.truth, after.truth):
+                need(other not in beside or not _looks_faulty(other.truth, use.truth, after.truth))
+                plan.assume("the other splits need no such change")
 
 
-def _is_split_beside(other: LossApplied, use: LossApplied) -> bool:
-    """It meets the same loss, with the very same model or with labels from the same source."""
+def _may_be_split(other: LossApplied, use: LossApplied) -> bool:
+    """It meets the same kind of loss, and is not shown to have both another model and labels from another source."""
     heads = {each.scores.head and each.scores.head.site for each in (other, use)}
-    is_related = len(heads) == 1 or source_of(other.truth) is source_of(use.truth)
-    return is_related and other.row is use.row and other.role != "compile"
+    is_related = len(heads) == 1 or None in heads or source_of(other.truth) is source_of(use.truth)
+    return is_related and other is not use and other.row is use.row and other.role != "compile"
 
 
-def _weigh_split(plan: Plan, faulty: Labels, mended: Labels, other: Labels) -> None:
+def _may_be_faulty(other: Labels, faulty: Labels, mended: Labels) -> bool:
     every = zip(_traits(faulty), _traits(mended), _traits(other), strict=True)
     altered = [(old, its) for old, new, its in every if old not in (None, new)]
-    if any(its is None for _, its in altered) and all(its in (None, old) for old, its in altered):
-        # With the very rank that the faulty labels have, it would go on failing.
-        need(faulty.rank in (None, mended.rank) or other.rank is None or other.floating not in (None, faulty.floating))
-        plan.assume("the other splits need no such change")
+    return any(its is None for _, its in altered) and all(its in (None, old) for old, its in altered)
+
+
+def _looks_faulty(other: Labels, faulty: Labels, mended: Labels) -> bool:
+    """With the very rank that the faulty labels have, it would go on failing."""
+    is_reshaped = faulty.rank not in (None, mended.rank)
+    return is_reshaped and other.rank is not None and other.floating in (None, faulty.floating)
 
 
 def _has_other_form_by_option(program: Program, use: LossApplied) -> bool:

@@ -130,10 +130,18 @@ def cast_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
             plan.edit(Wrap(site, text))
         if op is Op.TO_INDEX:
             _cast_at_encoders(plan, labels, text)
-            if labels.form is None and labels.rank is None:
-                plan.assume("the targets are class indices")
+            _weigh_as_indices(plan, use)
     is_method = str(text[-1]).startswith(".")
     return f"convert the target with {text[-1]}" if is_method else f"convert the target to {dtype.rstrip('0123456789')}"
+
+
+def _weigh_as_indices(plan: Plan, use: LossApplied) -> None:
+    """A cast to integers does not mend rows, so the form or the rank must show that the target is not rows."""
+    labels, scores = use.truth, use.scores
+    if labels.is_ids or labels.rank in (0, 1) or (labels.rank and scores.rank == labels.rank + 1):
+        return
+    need(labels.rank is None or labels.rank != scores.rank or labels.shape.is_column)
+    plan.assume("the targets are class indices")
 
 
 def _cast_at_encoders(plan: Plan, labels: Labels, text: Text) -> None:
