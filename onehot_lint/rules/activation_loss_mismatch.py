@@ -3,9 +3,9 @@
 ## Why is this bad?
 - Softmax, or a categorical loss, on multi-label targets makes the true labels compete for one unit of probability.
   An error.
-- A relu or tanh head gives cross-entropy values that are not probabilities; a categorical loss then fails to learn or
-  turns NaN. An error, and a warning with `from_logits=True` or a binary loss, which only learn worse. In PyTorch, a
-  relu before a loss that takes logits reached an accuracy of 0.69 in place of 0.95: a warning.
+- A relu or tanh head gives cross-entropy values that are not probabilities; a categorical loss then learns worse or
+  turns NaN, though easy data may still be learnt. In PyTorch, a relu before a loss that takes logits reached an
+  accuracy of 0.69 in place of 0.95. A warning.
 - Softmax after softmax or sigmoid flattens the probabilities, so the loss cannot get near 0. A warning.
 - Sigmoids under a categorical loss train, but their outputs do not sum to 1. A warning.
 

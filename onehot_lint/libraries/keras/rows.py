@@ -17,11 +17,11 @@ _ANY_CROSS_ENTROPY = {
     **dict.fromkeys((Clash.AXES_KEPT, Clash.SWAPPED_LOGITS), FAILS),
     Clash.MULTI_LABEL: FAILS,
     Clash.NOT_PROBABILITIES: FAILS,
+    Clash.RELU_OR_TANH_FOR_PROBABILITIES: MISLEADS,
     **dict.fromkeys((Clash.RELU_FOR_LOGITS, Clash.TANH_FOR_LOGITS, Clash.SOFTMAX_OF_PROBABILITIES), MISLEADS),
 }
 _EXCLUSIVE = {
     **_ANY_CROSS_ENTROPY,
-    Clash.RELU_OR_TANH_FOR_PROBABILITIES: FAILS,
     **dict.fromkeys((Clash.NORMALISED_TWICE, Clash.SIGMOIDS_FOR_ONE_CLASS), MISLEADS),
 }
 _HARMS: dict[Target, dict[Clash, Harm]] = {
@@ -40,7 +40,7 @@ _HARMS: dict[Target, dict[Clash, Harm]] = {
         **_ANY_CROSS_ENTROPY,
         **dict.fromkeys((Clash.OTHER_COLUMNS, Clash.MANY_UNITS), RAISES),
         **dict.fromkeys((Clash.IDS_FOR_BINARY, Clash.ONE_BASED, Clash.NEGATIVE, Clash.OTHER_PAIR), FAILS),
-        **dict.fromkeys((Clash.CLASSES_FOR_BINARY, Clash.RELU_OR_TANH_FOR_PROBABILITIES), MISLEADS),
+        Clash.CLASSES_FOR_BINARY: MISLEADS,
         **dict.fromkeys((Clash.SIGMOID_TWICE, Clash.SOFTMAX_FOR_BINARY_LOGITS), MISLEADS),
     },
 }
