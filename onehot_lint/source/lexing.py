@@ -10,3 +10,13 @@ STRING = (
 )
 COMMENT = r"#[^\r\n]*"
 STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
+_STRING_OR_REMARK = re.compile(rf"({STRING})|{COMMENT}|\n(?<!\\\n)(?<!\\\r\n)[ \t]*(?:{COMMENT})?\r?(?=\n)")
+
+
+def code_only(text: str) -> str:
+    """Without comments and blank lines, whose nodes are a tenth of a tree."""
+    return "".join(filter(None, _STRING_OR_REMARK.split(text)))
+
+
+def comments_blanked(text: str) -> str:
+    return STRING_OR_COMMENT.sub(lambda match: " " * len(match[0]) if match[0][0] == "#" else match[0], text)

@@ -10,7 +10,7 @@ import libcst as cst
 
 from onehot_lint.source import diagnosis, limits, magics, notebook, syntax
 from onehot_lint.source.document import Cell, Document, UnreadableError
-from onehot_lint.source.lexing import STRING_OR_COMMENT
+from onehot_lint.source.lexing import STRING_OR_COMMENT, code_only, comments_blanked
 from onehot_lint.source.positions import Positions
 from onehot_lint.source.suppression import DECLARATION, MARKER
 
@@ -61,7 +61,7 @@ class ParsedCell:
         """For code held in a string, such as the body of an exported cell magic: where that string is."""
         self.problem: UnreadableError | None = None
         self.tree = cst.Module(body=[])
-        self._parsed_text, self._shift = cell.source, 0
+        self._parsed_text, self._shift, self._has_comments = cell.source, 0, False
         self._summaries: dict[int, syntax.Summary] = {}
         try:
             if cell.text and not (cell.number and magics.is_foreign(cell.text)):
@@ -73,8 +73,10 @@ class ParsedCell:
     def _parse(self) -> None:
         limits.check(self.cell.source)
         try:
-            self.tree = cst.parse_module(self.cell.source)
+            self.tree = cst.parse_module(code_only(self.cell.source))
         except _REFUSALS:
+            # Since Python 3.12, what looks like a comment may be within the nested quotes of an f-string.
+            self._has_comments = True
             masked = magics.mask(self.cell.source)
             opener = _OPENER if self.cell.number and _INDENTED.match(masked) else ""
             self._parsed_text, self._shift = opener + masked, len(opener)
@@ -85,7 +87,8 @@ class ParsedCell:
 
     @cached_property
     def positions(self) -> Positions:
-        return Positions(self.tree, self._parsed_text, self._shift)
+        text = self._parsed_text if self._has_comments else comments_blanked(self._parsed_text)
+        return Positions(self.tree, text, self._shift)
 
     @cached_property
     def has_generators(self) -> bool:

@@ -54,3 +54,12 @@ def test_a_statement_leaves_out_the_comments_around_it():
     branch = parsed.tree.body[1]
     assert text[slice(*parsed.positions.of(branch))] == "if a:  # beside\n    b = '#'"
     assert text[slice(*parsed.positions.statement_range(branch.test))] == "if a"
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["# f(1)\n\n", "a = '''#\n\n'''  # \\\r\n\r\n", 'a = f"{"#" * 2}"  # f(1)\n', "a = [\n\n  1,  # '\n]\n"],
+)
+def test_positions_hold_past_comments_and_what_looks_like_them(before):
+    parsed = ParsedCell(Cell("a.py", None, before + "f(1)  # f(1)"))
+    assert parsed.positions.of(calls(parsed.tree)[-1]) == (len(before), len(before) + 4)
