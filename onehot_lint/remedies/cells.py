@@ -37,10 +37,14 @@ def _is_not_encoded(plan: Plan, overwrite: Overwrite, labels: Code, losses: Sequ
             return spell("{y}.ndim == {rank}", y=labels, rank=rank)
         if rows.rank == rank and integer(before.shape.last) == 1:
             return spell("{y}.shape[-1] == 1", y=labels)
-    if (width := integer(rows.width)) and not isinstance(before, Seq):
-        plan.assume(f"their last axis is not {width} long beforehand")
-        return spell("$numpy.shape({y})[-1] != {width}", y=labels, width=width)
-    need(all(rank in (None, 2) for rank in (rows.rank, *(use.scores.rank for use in losses))))
+    ranks = {each for each in (rows.rank, *(use.scores.rank for use in losses)) if each}
+    if len(ranks) == 1 and (wanted := min(ranks)) > 2:
+        plan.assume("no axis of the labels but the last has a length of 1")
+        return spell("$numpy.squeeze({y}).ndim < {rank}", y=labels, rank=wanted)
+    if not ranks and (width := integer(rows.width)) and not isinstance(before, Seq):
+        plan.assume(f"they are not sequences of {width} labels")
+        return spell("$numpy.ndim({y}) == 1 or $numpy.shape({y})[-1] != {width}", y=labels, width=width)
+    need(ranks <= {2})
     plan.assume("each sample has one label")
     return spell("$numpy.squeeze({y}).ndim == 1", y=labels)
 

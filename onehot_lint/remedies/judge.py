@@ -122,8 +122,10 @@ def _weigh_other_splits(plan: Plan) -> None:
     for use, after in plan.after.items():
         beside = {*plan.program.sharing_head(use.scores), *plan.program.splits(use)}
         for other in plan.program.losses:
-            is_left = plan.state(other).labels is other.labels
-            if is_left and _may_be_split(other, use) and _may_be_faulty(other.truth, use.truth, after.truth):
+            if plan.state(other).labels is not other.labels or not _may_be_split(other, use):
+                continue
+            need(not _keeps_old_numbers(other.truth, use.truth, after.truth))
+            if _may_be_faulty(other.truth, use.truth, after.truth):
                 need(other not in beside or not _looks_faulty(other.truth, use.truth, after.truth))
                 plan.assume("the other splits need no such change")
 
@@ -133,6 +135,11 @@ def _may_be_split(other: LossApplied, use: LossApplied) -> bool:
     heads = {each.scores.head and each.scores.head.site for each in (other, use)}
     is_related = len(heads) == 1 or None in heads or source_of(other.truth) is source_of(use.truth)
     return is_related and other is not use and other.row is use.row and other.role != "compile"
+
+
+def _keeps_old_numbers(other: Labels, faulty: Labels, mended: Labels) -> bool:
+    is_renumbered = faulty.low not in (None, mended.low) and mended.low is not None
+    return is_renumbered and other.low in (None, faulty.low) and source_of(other) is source_of(faulty)
 
 
 def _may_be_faulty(other: Labels, faulty: Labels, mended: Labels) -> bool:

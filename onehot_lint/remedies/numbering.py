@@ -44,9 +44,17 @@ def shift_at_encoders(plan: Plan, splits: Sequence[IndexEncoded], losses: Sequen
         plan.edit(Wrap(event.source.site, operated(event.given, "- 1")))
         plan.disturbs(uses.readers(event.result))
     if not losses:
+        need(not _is_compared_as_it_is(plan, splits))
         plan.doubt()
     _decode_again(plan, losses, splits, works)
     return _SHIFTED
+
+
+def _is_compared_as_it_is(plan: Plan, splits: Sequence[IndexEncoded]) -> bool:
+    """With no loss in view, the predictions that the unshifted labels meet cannot be found and shifted back."""
+    sources = {source_of(event.given) for event in splits}
+    compared = (side.array for metric in plan.program.all(MetricApplied) for side in sides(metric))
+    return any(getattr(each, "low", None) == 1 and source_of(each) in sources for each in compared)
 
 
 @change
@@ -288,7 +296,7 @@ def _with_truths(plan: Plan, numbering: _Numbering, losses: Sequence[LossApplied
             continue
         low = other.low if isinstance(other, Labels) else None
         is_predicted = getattr(other, "predicted_by", None) in models or not outputs.isdisjoint(other.trail.ancestry())
-        need(low is not None or not is_predicted or numbering.form is Form.TEXT)
+        need(low is not None or numbering.form is Form.TEXT)
         if low == 0 and (is_predicted or numbering.form is Form.TEXT or numbering.low < 0):
             plan.edit(Wrap(arg.site, numbering.text(plan, arg.site, truth)))
     for use in (each for each in plan.program.measuring_labels(losses) if numbering.changes(each.truth)):

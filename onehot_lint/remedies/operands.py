@@ -145,11 +145,17 @@ def _weigh_as_indices(plan: Plan, use: LossApplied) -> None:
 
 
 def _cast_at_encoders(plan: Plan, labels: Labels, text: Text) -> None:
-    """PyTorch's encoders refuse floats as its losses do."""
+    """PyTorch's encoders refuse other types as its losses do. So may a call that takes the labels as positions."""
     for event in plan.program.all(IndexEncoded):
-        if event.given.backend == "torch" and event.given.floating and source_of(event.given) is source_of(labels):
+        given = event.given
+        if given.backend == "torch" and given.dtype != "int64" and source_of(given) is source_of(labels):
+            if given.dtype is None:
+                plan.assume("the labels have the right type where they are encoded")
+                continue
             need(event.source.written and not forms.may_lie_between_ids(event.labels))
             plan.edit(Wrap(event.source.site, text))
+    if labels.floating and Verb.LOOK_UP in uses.verbs(labels):
+        plan.doubt()
 
 
 def match_ranks(plan: Plan, measured: Sequence[LossApplied]) -> None:

@@ -53,8 +53,10 @@ def set_count(plan: Plan, first: LossApplied) -> str:
     need(measure.editable and difference(measure.count, count) != 0)
     # A number that is not the labels' own may be right, and the head's width wrong.
     if difference(first.truth.width if first.truth.is_rows else first.truth.classes, count) != 0:
-        # Unseen labels may need the larger count, and then the loss would go on failing.
-        need(first.truth.high is not None or first.truth.is_rows or (difference(measure.count, count) or 0) <= 0)
+        # The labels may need the larger count, and then the loss would go on failing.
+        high, gap = first.truth.high, difference(measure.count, count)
+        is_enough = high is not None and high < (integer(count) or 0)
+        need(is_enough or first.truth.is_rows or measure.count is None or need(gap) < 0)
         plan.doubt()
     words = _write_count(plan, measure, measure.row, count, options)
     _revise(plan, first, replace(measure, options=options))

@@ -11,6 +11,8 @@ from onehot_lint.fixes.intents import Replace, need
 from onehot_lint.fixes.templates import Quoted
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import literal_of
+from onehot_lint.source import structure
+from onehot_lint.values.trail import Site
 
 
 @change
@@ -18,6 +20,7 @@ def respell(plan: Plan, every: Sequence[Unresolved], name: str) -> str:
     first = every[0]
     literal = need(literal_of(first.written.value))
     plan.edit(Replace(literal, [Quoted(name)]))
+    _respell_other_arm(plan, first, literal)
     plan.rests_on(first.written.value)
     # A metric's name is also its key in the results, which other code may read.
     if first.kind != "loss" or words.folded(first.word) != words.folded(name):
@@ -25,6 +28,17 @@ def respell(plan: Plan, every: Sequence[Unresolved], name: str) -> str:
     readers = uses.readers(first.written.value.trail.origins()[0])
     plan.disturbs(readers, keeps={Verb.COMPILE}, breaks={Verb.EQUALS, Verb.LOOK_UP})
     return f"write {name!r}"
+
+
+def _respell_other_arm(plan: Plan, found: Unresolved, literal: Site) -> None:
+    """In `"a" if option else "b"`, the run that takes the other name may fail in the same way."""
+    node = structure.string_in_other_arm(literal.node, literal.frame.parsed.positions.parent)
+    if node is not None and not found.vocabulary.knows(word := node.raw_value):
+        other = found._replace(word=word)
+        need(words.is_slip(other))
+        plan.edit(Replace(Site(node, literal.frame), [Quoted(name := words.nearest(other)[0])]))
+        if words.folded(word) != words.folded(name):
+            plan.doubt()
 
 
 @change

@@ -132,7 +132,7 @@ class _Group:
         return {entry: each for entry, each in self._results.items() if not self._read[entry].keys().isdisjoint(paths)}
 
     def attempt(self, chosen: Sequence[Finding]) -> bool:
-        """Keep some fixes if each removes its finding, and they bring no new error."""
+        """Keep some fixes if each removes its finding, and they neither bring an error nor hide one."""
         edits: dict[str, dict[Edit, None]] = defaultdict(dict)
         for edit in (edit for finding in chosen for edit in _edits(finding)):
             edits[edit.span.path][edit] = None
@@ -147,7 +147,10 @@ class _Group:
         fresh = self._review.analyse(readers)
         after = self._review.findings(self._results | fresh)
         are_gone = _are_gone(chosen, self._findings, after, edits)
-        if not are_gone or any(result.failure for result in fresh.values()) or self._errors(fresh) - errors:
+        left = self._errors(fresh) if are_gone else errors
+        # The fix of a note mends no error, so one that goes with it was only put out of view.
+        hides_error = errors - left and all(each.severity == "note" for each in chosen)
+        if not are_gone or any(result.failure for result in fresh.values()) or left - errors or hides_error:
             self._set(before)
             return False
         self._update(fresh)

@@ -107,6 +107,15 @@ def is_operation(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.BinaryOperation | cst.IfExp) and not node.lpar
 
 
+def string_in_other_arm(node: cst.CSTNode, parent: Parent) -> cst.SimpleString | None:
+    """`"b"` for `a` in `a if test else "b"`, or in `"b" if test else a`."""
+    choice = parent(node)
+    if not isinstance(choice, cst.IfExp) or node is choice.test:
+        return None
+    other = choice.orelse if node is choice.body else choice.body
+    return other if isinstance(other, cst.SimpleString) else None
+
+
 def has_jump_around(node: cst.CSTNode, root: cst.CSTNode) -> bool:
     """Whether the innermost loop around a node can leave a pass early."""
     bodies = (list(syntax.walk(each.body)) for each in syntax.walk(root) if isinstance(each, cst.For | cst.While))

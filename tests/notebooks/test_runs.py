@@ -2,6 +2,7 @@
 
 import pytest
 
+from onehot_lint import Options, fix_source
 from tests.notebooks.cells import (
     ENCODE,
     IMPORTS,
@@ -19,6 +20,10 @@ from tests.notebooks.cells import (
 )
 
 ROWS = training("categorical_crossentropy")
+FLAT, STEPS = (
+    f'model = keras.Sequential([keras.Input({shape}), keras.layers.Dense(3, activation="softmax")])\n'
+    for shape in [(4,), (3, 4)]
+)
 TRAINED = stdout("Epoch 1/1\n")
 TWICE = error("Shapes (None, 3, 3) and (None, 3) are incompatible")
 CIFAR = IMPORTS + "(x, y), _ = keras.datasets.cifar10.load_data()"
@@ -31,7 +36,9 @@ UNSEEN = IMPORTS + "x, y = unseen()"
         (IRIS, ENCODE, ROWS, "y.ndim == 1", True),
         (CIFAR, "y = to_categorical(y, 10)", "", "y.shape[-1] == 1", True),
         (IRIS, "y = np.eye(3)[y]", ROWS, "y.ndim == 1", True),
-        (UNSEEN, ENCODE, ROWS, "np.shape(y)[-1] != 3", False),
+        (UNSEEN, ENCODE, "", "np.ndim(y) == 1 or np.shape(y)[-1] != 3", False),
+        (UNSEEN, ENCODE, FLAT + ROWS.partition("\n")[2], "np.squeeze(y).ndim == 1", False),
+        (UNSEEN, ENCODE, STEPS + ROWS.partition("\n")[2], "np.squeeze(y).ndim < 3", False),
         (UNSEEN, "y = to_categorical(y)", ROWS, "np.squeeze(y).ndim == 1", False),
         (TABLE, "y -= 1", training(), "y.min() >= 1", False),
         (TABLE, 'd["kind"] = d.kind - 1', training(labels="d.kind"), 'd["kind"].min() >= 1', False),
@@ -43,6 +50,12 @@ def test_a_cell_that_cannot_run_twice_is_a_note_and_gets_a_guard(load, change, f
     assert report(text).findings[0].fix.safe is safe
     assert sources(after_fix(text))[1] == f"if {guard}:\n    {change}"
     assert kinds(after_fix(text)) == []
+
+
+def test_no_guard_is_kept_that_hides_an_error():
+    text = saved(f"{UNSEEN}\ny = np.random.randint(2, 5, 80)", "y -= 1", training())
+    assert kinds(text) == ["2 note OH111", "3 error OH105"]
+    assert not fix_source(text, "a.ipynb", Options(isolated=True, ignore=["OH105"]), unsafe=True).changes
 
 
 @pytest.mark.parametrize(

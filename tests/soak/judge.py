@@ -155,9 +155,15 @@ def is_close(name, values, expected):
         return all(value <= 2 * wanted + LOSS_SLACK for value, wanted in pairs)
     if name == "test loss":
         return True
-    # A repair may number the classes from 1 as the labels do. `accuracy` and `names` show whether it did so throughout.
-    numbered_from_one = [value == wanted + 1 for value, wanted in pairs if isinstance(wanted, int)]
-    return max(sum(value == wanted for value, wanted in pairs), sum(numbered_from_one)) >= AGREEMENT * len(pairs)
+    # A repair may number the classes as the labels do: from 1, or as -1 and 1. `accuracy` and `names` show whether it
+    # did so throughout.
+    numbers = [(value, wanted) for value, wanted in pairs if isinstance(wanted, int)]
+    agreeing = (
+        sum(value == wanted for value, wanted in pairs),
+        sum(value == wanted + 1 for value, wanted in numbers),
+        sum(value == 2 * wanted - 1 for value, wanted in numbers if wanted < 2),
+    )
+    return max(agreeing) >= AGREEMENT * len(pairs)
 
 
 def breakdown(result):

@@ -98,6 +98,12 @@ def test_a_repair_may_take_another_road_than_the_twin(safe, repair):
     assert (outcome.repair, outcome.problems) == (repair, [])
 
 
+@pytest.mark.parametrize(("predicted", "repair"), [([-1, 1, -1], "safe"), ([1, -1, 1], "failed")])
+def test_a_repair_may_predict_the_signs_that_the_labels_are(predicted, repair):
+    runs = {"twin": [run(predicted=[0, 1, 0])], "faulty": [CRASH], "fixed": [run(predicted=predicted)]}
+    assert verdict(FAULTY, [finding(safe=True)], **runs).repair == repair
+
+
 def test_an_error_that_the_twin_gets_too_is_false_and_finds_nothing():
     bench = SimpleNamespace(run={"twin": [GOOD], "faulty": [CRASH]}.get, lint=lambda files: [finding()])
     outcome = judge.judge(FAULTY, bench)

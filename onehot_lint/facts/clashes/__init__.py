@@ -64,10 +64,15 @@ def clashing(
     for use in sorted(program.losses, key=_only_scores):
         found = clashes(program, use)
         clash = next((kind for kind in kinds if kind in found and _code(use, kind) == under), None)
-        if clash and not is_idle(program, use):
+        if clash and not is_idle(program, use) and not _is_beside_expected_failure(use, found, clash):
             key = clash, by(use) if by else _model_of(use)
             groups.setdefault(key, Clashing(clash, found[clash], [])).uses.append(use)
     return iter(groups.values())
+
+
+def _is_beside_expected_failure(use: LossApplied, found: dict[Clash, Harm], clash: Clash) -> bool:
+    """A call that is there to raise, and does, gives no number that could mislead."""
+    return use.context.expected and found[clash] is Harm.MISLEADS and Harm.RAISES in found.values()
 
 
 def _only_scores(use: LossApplied) -> tuple[bool, bool]:
