@@ -60,6 +60,9 @@ def take_logits(plan: Plan, faulty: Sequence[LossApplied]) -> str:
 
 @change
 def stop_taking_logits(plan: Plan, faulty: Sequence[LossApplied]) -> str:
+    """Where an option picks among losses that all take logits, it is the activation that must go."""
+    site = need(faulty[0].loss).written.site
+    need(not structure.passes_true(structure.other_arm(site.node, site.frame.parsed.positions.parent)))
     plan.keeps_results = all(map(_finds_logits, plan.program.sharing_loss(faulty[0])))
     return plan.make(swap_loss(faulty, takes="probabilities"))
 

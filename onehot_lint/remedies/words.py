@@ -32,8 +32,8 @@ def respell(plan: Plan, every: Sequence[Unresolved], name: str) -> str:
 
 def _respell_other_arm(plan: Plan, found: Unresolved, literal: Site) -> None:
     """In `"a" if option else "b"`, the run that takes the other name may fail in the same way."""
-    node = structure.string_in_other_arm(literal.node, literal.frame.parsed.positions.parent)
-    if node is not None and not found.vocabulary.knows(word := node.raw_value):
+    node = structure.other_arm(literal.node, literal.frame.parsed.positions.parent)
+    if node and (word := structure.word_of(node)) and not found.vocabulary.knows(word):
         other = found._replace(word=word)
         need(words.is_slip(other))
         plan.edit(Replace(Site(node, literal.frame), [Quoted(name := words.nearest(other)[0])]))

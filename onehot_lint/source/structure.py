@@ -107,13 +107,21 @@ def is_operation(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.BinaryOperation | cst.IfExp) and not node.lpar
 
 
-def string_in_other_arm(node: cst.CSTNode, parent: Parent) -> cst.SimpleString | None:
-    """`"b"` for `a` in `a if test else "b"`, or in `"b" if test else a`."""
+def other_arm(node: cst.CSTNode, parent: Parent) -> cst.CSTNode | None:
+    """`b` for `a` in `a if test else b`, and the reverse."""
     choice = parent(node)
     if not isinstance(choice, cst.IfExp) or node is choice.test:
         return None
-    other = choice.orelse if node is choice.body else choice.body
-    return other if isinstance(other, cst.SimpleString) else None
+    return choice.orelse if node is choice.body else choice.body
+
+
+def word_of(node: cst.CSTNode | None) -> str:
+    """What stands between the quotes of a string."""
+    return node.raw_value if isinstance(node, cst.SimpleString) else ""
+
+
+def passes_true(node: cst.CSTNode | None) -> bool:
+    return isinstance(node, cst.Call) and any(syntax.dotted(arg.value) == "True" for arg in node.args)
 
 
 def has_jump_around(node: cst.CSTNode, root: cst.CSTNode) -> bool:
