@@ -98,9 +98,9 @@ def test_a_repair_may_take_another_road_than_the_twin(safe, repair):
     assert (outcome.repair, outcome.problems) == (repair, [])
 
 
-@pytest.mark.parametrize(("predicted", "repair"), [([-1, 1, -1], "safe"), ([1, -1, 1], "failed")])
+@pytest.mark.parametrize(("predicted", "repair"), [([-1, 1], "safe"), ([1, -1], "failed")])
 def test_a_repair_may_predict_the_signs_that_the_labels_are(predicted, repair):
-    runs = {"twin": [run(predicted=[0, 1, 0])], "faulty": [CRASH], "fixed": [run(predicted=predicted)]}
+    runs = {"twin": [run(predicted=[0, 1])], "faulty": [CRASH], "fixed": [run(predicted=predicted)]}
     assert verdict(FAULTY, [finding(safe=True)], **runs).repair == repair
 
 
