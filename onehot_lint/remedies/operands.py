@@ -138,6 +138,8 @@ def cast_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
 def _weigh_as_indices(plan: Plan, use: LossApplied) -> None:
     """A cast to integers does not mend rows, so the form or the rank must show that the target is not rows."""
     labels, scores = use.truth, use.scores
+    # Code that takes their `argmax` expects rows, so it is their encoding that is missing.
+    need(Verb.RANK not in uses.verbs(labels))
     if labels.is_ids or labels.rank in (0, 1) or (labels.rank and scores.rank == labels.rank + 1):
         return
     need(labels.rank is None or labels.rank != scores.rank or labels.shape.is_column)
