@@ -78,11 +78,12 @@ def is_counted(event: IndexEncoded) -> bool:
     return event.width is not None and is_counted_in(event.width.value, event.source.value)
 
 
-def is_traced(program: Program, event: IndexEncoded) -> bool:
-    """Its labels are an argument of a function that is being compiled, so nothing can be counted in them."""
+def tracing(program: Program, event: IndexEncoded) -> Traced | None:
+    """The compiled call of which its labels are an argument, so that nothing can be counted in them."""
     around = (each for each in program.all(Traced) if each.site.place in event.site.calls)
-    steps = {value.trail for each in around for value in each.arguments}
-    return bool(steps) and not steps.isdisjoint(event.source.value.trail.ancestry(passing_only=True))
+    calls = {value.trail: each for each in around for value in each.arguments}
+    steps = event.source.value.trail.ancestry(passing_only=True) if calls else ()
+    return next((calls[step] for step in steps if step in calls), None)
 
 
 def infers_its_width(program: Program, event: IndexEncoded) -> bool:
@@ -90,7 +91,7 @@ def infers_its_width(program: Program, event: IndexEncoded) -> bool:
     if event.inferred or event.width is None or not is_counted(event):
         return False
     count, labels = event.width.value, event.labels
-    if count.trail.site.frame is event.site.frame and is_traced(program, event):
+    if count.trail.site.frame is event.site.frame and tracing(program, event):
         return True
     losses = [use for use in program.fed_by(event) if _gets_rows(use, event, count)]
     heads = counts.head_widths(losses)

@@ -224,6 +224,8 @@ class NamesMiscounted(Event):
     size: Value
     is_count_last: bool
     """Where a library lets the later of the two win, the names are then dropped."""
+    count_option: str
+    names_option: str
 
 
 @dataclass(eq=False, repr=False)
@@ -247,6 +249,9 @@ class EstimatorUsed(Event):
     classifier: bool = False
     classes: Arg | None = None
     """A list of the classes that is given beside the target."""
+    is_shallow: bool = False
+    """It grows trees of limited depth."""
+    is_unpenalised_with_intercept: bool = False
 
     @property
     def row(self) -> Row:

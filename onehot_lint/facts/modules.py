@@ -51,3 +51,4 @@ class Traced(Event):
     """A function was called for compiling, so it cannot read the values of these arguments."""
 
     arguments: list[Value]
+    compiler: str

@@ -61,12 +61,11 @@ def check(program: Program) -> Iterator[Fault]:
     yield from _of_names(program)
     for event in program.all(NamesMiscounted):
         count, size = integer(event.count.value), integer(event.size)
-        message = (
-            f"num_labels is {count or event.count.site.quote}, but id2label has {size or 'another number of'} names"
-        )
+        named, table = event.count_option, event.names_option
+        message = f"{named} is {count or event.count.site.quote}, but {table} has {size or 'another number of'} names"
         site = site_of(event.count, event.site)
         harm = Harm.MISLEADS if event.is_count_last else Harm.FRAGILE
-        yield Fault(harm, site, message, "drop num_labels, or give id2label a name for each class", [], [event])
+        yield Fault(harm, site, message, f"drop {named}, or give {table} a name for each class", [], [event])
 
 
 def _listed(values: Iterable[Hashable]) -> str:

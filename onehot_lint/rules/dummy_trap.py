@@ -21,7 +21,6 @@ from onehot_lint.facts.program import Program
 from onehot_lint.remedies.features import drop_first_column
 from onehot_lint.rules.shared.fault import Fault, of_feature
 from onehot_lint.rules.shared.telling import column_words
-from onehot_lint.values.scalars import Const, flag
 
 
 def check(program: Program) -> Iterator[Fault]:
@@ -31,9 +30,5 @@ def check(program: Program) -> Iterator[Fault]:
 
 
 def _is_faulty(coding: CategoryEncoded, fit: EstimatorUsed) -> bool:
-    options = fit.estimator.fields
-    penalty = options.get("penalty")
-    unpenalised = fit.name == "LinearRegression" or (isinstance(penalty, Const) and penalty.value in (None, "none"))
-    has_intercept = flag(options.get("fit_intercept", Const(True)))
     every_column = coding.encoder in ("get_dummies", "OneHotEncoder") and coding.drops_first is None
-    return fit.family == "linear" and unpenalised and bool(has_intercept) and every_column
+    return fit.is_unpenalised_with_intercept and every_column

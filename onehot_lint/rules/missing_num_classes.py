@@ -29,7 +29,7 @@ from collections.abc import Iterator
 
 from onehot_lint.facts import counts, uses
 from onehot_lint.facts.arrays import Form
-from onehot_lint.facts.counted import is_traced
+from onehot_lint.facts.counted import tracing
 from onehot_lint.facts.events import Decoded, IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program, grouped
@@ -116,8 +116,8 @@ def _sizes_a_head(program: Program, runs: list[IndexEncoded]) -> bool:
 
 def _verdict(program: Program, inferred: list[IndexEncoded], splits: list[IndexEncoded]) -> tuple[Harm, str]:
     heads = heads_met(program, splits)
-    if any(is_traced(program, event) for event in inferred):
-        return Harm.RAISES, ", whose values are not known under jit"
+    if traced := next(filter(None, (tracing(program, event) for event in inferred)), None):
+        return Harm.RAISES, f", whose values are not known under {traced.compiler}"
     for event in inferred:
         labels, widest = event.labels, _widest_beside(program, event, splits)
         high = labels.high if labels.form is Form.INDEX and not labels.soft else None

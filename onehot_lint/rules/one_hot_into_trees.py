@@ -23,9 +23,6 @@ from onehot_lint.facts.program import Program
 from onehot_lint.remedies.features import encode_by_target
 from onehot_lint.rules.shared.fault import Fault, of_feature
 from onehot_lint.rules.shared.telling import column_words
-from onehot_lint.values.scalars import integer
-
-_SHALLOW_BY_DEFAULT = ("XGB", "GradientBoosting", "AdaBoost", "CatBoost")
 
 
 def check(program: Program) -> Iterator[Fault]:
@@ -37,6 +34,4 @@ def check(program: Program) -> Iterator[Fault]:
 
 
 def _is_faulty(limit: int, coding: CategoryEncoded, fit: EstimatorUsed) -> bool:
-    depth = fit.estimator.fields.get("max_depth")
-    shallow = (integer(depth) or 0) > 0 if depth else fit.name.startswith(_SHALLOW_BY_DEFAULT)
-    return coding.output == "columns" and fit.family == "tree" and shallow and coding.level_count >= limit
+    return coding.output == "columns" and fit.is_shallow and coding.level_count >= limit

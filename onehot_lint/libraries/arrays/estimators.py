@@ -29,21 +29,27 @@ IsUsual = Callable[[Instance, str, int | None], bool]
 class Model(Value):
     """Which estimator it is."""
 
-    def __init__(self, name: str, family: Family, is_usual: IsUsual) -> None:
+    def __init__(self, name: str, family: Family, is_usual: IsUsual, is_shallow_by_default: bool) -> None:
         self.name, self.family, self.is_usual = name, family, is_usual
+        self.is_shallow_by_default = is_shallow_by_default
         self.classifies = bool(_CLASSIFIER.search(name))
         self.regresses_linearly = family == "linear" and not self.classifies
 
 
-def register_estimators(family: Family, *modules: str, is_usual: IsUsual = lambda *_: True) -> None:
-    """The classifiers and regressors of these modules follow scikit-learn's interface."""
+def register_estimators(
+    family: Family, *modules: str, is_usual: IsUsual = lambda *_: True, shallow: tuple[str, ...] = ()
+) -> None:
+    """The classifiers and regressors of these modules follow scikit-learn's interface.
+
+    Those whose names start with one of `shallow` limit the depth of their trees by default.
+    """
 
     @library.family(*modules)
     def estimator(call: Call) -> Value | None:
         name = call.short_name
         if not _CLASSIFIER.search(name) and not _REGRESSOR.search(name):
             return None
-        made = Instance(call.site, (ESTIMATOR,), {MODEL: Model(name, family, is_usual)})
+        made = Instance(call.site, (ESTIMATOR,), {MODEL: Model(name, family, is_usual, name.startswith(shallow))})
         if call.args:
             made.fields[FIRST] = call.args[0].value
         set_options(call, made)

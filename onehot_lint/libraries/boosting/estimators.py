@@ -78,7 +78,7 @@ class Made(Value):
 
 
 def _register(objectives: Sequence[Row], is_usual: IsUsual, *modules: str) -> None:
-    register_estimators("tree", *modules, is_usual=is_usual)
+    register_estimators("tree", *modules, is_usual=is_usual, shallow=("XGB", "CatBoost"))
     construct = library.families[modules[0]]
 
     @library.function(*_CLASSIFIERS[modules[0]], within=modules)

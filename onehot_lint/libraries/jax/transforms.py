@@ -91,7 +91,8 @@ def _compiled(call: Call, jitted: Transformed) -> Value:
         return Arg(_traced(call, arg.value), arg.site)
 
     args, keywords = list(map(traced, call.rest(1))), {name: traced(arg) for name, arg in call.named().items()}
-    call.emit(Traced(call.site, [arg.value for arg in (*args, *keywords.values()) if isinstance(arg.value, Array)]))
+    arrays: list[Value] = [arg.value for arg in (*args, *keywords.values()) if isinstance(arg.value, Array)]
+    call.emit(Traced(call.site, arrays, "jit"))
     return hand_over(call, jitted.function, args, keywords)
 
 

@@ -22,7 +22,7 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
 from onehot_lint.values.containers import Seq, unpacked
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import Const, integer, is_none, text
+from onehot_lint.values.scalars import Const, flag, integer, is_none, text
 
 _FAMILIES: dict[str, Family] = {
     **{"linear_model": "linear", "svm": "svm", "neighbors": "neighbours", "tree": "tree", "ensemble": "tree"},
@@ -46,7 +46,7 @@ def _is_usual(estimator: Instance, method: str, classes: int | None) -> bool:
 
 
 for _module, _family in _FAMILIES.items():
-    register_estimators(_family, f"sklearn.{_module}", is_usual=_is_usual)
+    register_estimators(_family, f"sklearn.{_module}", is_usual=_is_usual, shallow=("GradientBoosting", "AdaBoost"))
 
 
 @library.method(ESTIMATOR, "set_params")
@@ -77,12 +77,25 @@ def _model(call: Call) -> Model:
     return model
 
 
+def _is_shallow(model: Model, estimator: Instance) -> bool:
+    depth = estimator.fields.get("max_depth")
+    return model.family == "tree" and ((integer(depth) or 0) > 0 if depth else model.is_shallow_by_default)
+
+
+def _is_unpenalised_with_intercept(model: Model, estimator: Instance) -> bool:
+    penalty, intercept = estimator.fields.get("penalty"), estimator.fields.get("fit_intercept")
+    is_free = model.name == "LinearRegression" or (isinstance(penalty, Const) and penalty.value in (None, "none"))
+    return model.family == "linear" and is_free and (intercept is None or bool(flag(intercept)))
+
+
 def _report(call: Call, result: Value | None = None) -> None:
     model = _model(call)
     features, target = call.arg(1, "X"), call.given(2, "y") if result is None else None
     event = EstimatorUsed(call.site, call.name, model.name, model.family, call.instance, features, None, target)
     event.given, event.labels = features and as_array(call, features.value), target and as_array(call, target.value)
     event.result, event.classifier = result, model.classifies
+    event.is_shallow = _is_shallow(model, call.instance)
+    event.is_unpenalised_with_intercept = _is_unpenalised_with_intercept(model, call.instance)
     call.emit(event)
     for pair in unpacked(call.value(None, "eval_set")) or ():
         if isinstance(pair, Seq) and (parts := pair.args) and len(parts) == 2:

@@ -59,7 +59,7 @@ def _counted(call: Call, names: Arg, count: Arg | None) -> Arg | None:
     size = call.invoke(library.external("builtins.len"), names)
     is_later = bool(count) and list(call.keywords).index(_COUNT) > list(call.keywords).index(_NAMES)
     if count and difference(size, count.value):
-        call.emit(NamesMiscounted(call.site, count, names, size, is_later))
+        call.emit(NamesMiscounted(call.site, count, names, size, is_later, _COUNT, _NAMES))
     if count and integer(size) != integer(count.value):
         if integer(size) is not None or not is_later:
             return None
