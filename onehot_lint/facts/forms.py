@@ -127,7 +127,8 @@ def unit_axis(use: LossApplied) -> UnitAxis | None:
         return None
     rank = 2 if scores.rank is None and labels.rank == 1 and integer(scores.shape.last) == 1 else scores.rank
     if rank == labels.rank + 1 and (axis := 1 if scores.rank is None else _of_size_one(scores.shape)):
-        return UnitAxis(True, axis)
+        # A column that meets `(?, ?, 1)` has its unit axis already. What it lacks is one of the others, such as layers.
+        return None if axis > 1 and integer(labels.shape.last) == 1 else UnitAxis(True, axis)
     if (rank, labels.rank, use.row.axis, use.units) == (2, 1, 1, None) and _may_have_one_unit(use):
         return UnitAxis(True, 1)
     if rank == labels.rank - 1 and rank and integer(scores.shape.rows) != 1 and (axis := _of_size_one(labels.shape)):
