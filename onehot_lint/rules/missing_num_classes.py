@@ -4,8 +4,9 @@
 The inferred width is the largest label plus one. A batch or a split that lacks the highest class comes out too narrow,
 and the loss then fails on its shape, often only at validation or many steps in.
 
-It is an error where the widths provably differ or are counted under `jax.jit`, and a note where the width cannot
-matter: the highest class is provably present, or the rows are only printed and ranked.
+It is an error where the widths provably differ or are counted under `jax.jit`. It is a warning where the labels may well
+lack the highest class: a batch, one sample, fewer than 20 rows, or a cut through labels that may be sorted. For a whole
+split it is a note, since the program works while each split holds that class.
 
 A width such as `y.max() + 1` counts as inferred where it is taken anew from each batch or split that meets a loss.
 That holds for rows that are made by hand too, with `scatter_` or `rows[arange(n), y] = 1`.
@@ -28,8 +29,8 @@ import re
 from collections.abc import Iterator
 
 from onehot_lint.facts import counts, uses
-from onehot_lint.facts.arrays import Form
-from onehot_lint.facts.counted import tracing
+from onehot_lint.facts.arrays import FEW_ROWS, SUBSET, Form, Labels, split_of
+from onehot_lint.facts.counted import is_counted, tracing
 from onehot_lint.facts.events import Decoded, IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program, grouped
@@ -127,16 +128,36 @@ def _verdict(program: Program, inferred: list[IndexEncoded], splits: list[IndexE
         is_whole = all(event.labels.complete for event in inferred)
         condition = "the data holds the highest class" if is_whole else "no reader needs a fixed width"
         return Harm.FRAGILE, f", which works only while {condition}"
-    if any(
-        event.given.batch or (event.repeated and event.site.frame.function and not event.given.many)
-        for event in inferred
-    ):
+    if any(_runs_on_batches(program, event) for event in inferred):
         return Harm.MISLEADS, " for each batch, so a batch without the highest class gets fewer columns"
+    harm = Harm.MISLEADS if any(_may_lack_a_class(event.labels) for event in inferred) else Harm.FRAGILE
     if len({event.site.calls for event in splits}) > 1:
-        return Harm.MISLEADS, " for each split, so a split without the highest class gets fewer columns"
+        return harm, " for each split, so a split without the highest class gets fewer columns"
     if units := next(filter(None, map(integer, heads)), None):
-        return Harm.MISLEADS, f", so the rows fit the model's {units} outputs only if the largest label is {units - 1}"
-    return Harm.MISLEADS, ", so the number of columns changes with the data"
+        return harm, f", so the rows fit the model's {units} outputs only if the largest label is {units - 1}"
+    return harm, ", so the number of columns changes with the data"
+
+
+def _runs_on_batches(program: Program, event: IndexEncoded) -> bool:
+    given, is_in_function = event.given, bool(event.site.frame.function)
+    if given.batch or any(use.truth.batch for use in program.fed_by(event)) or (event.repeated and is_counted(event)):
+        return True
+    # An encoder that takes only tensors is written where a batch is at hand.
+    is_in_step = not event.traits.converts or any(uses.verb_at(use.site) is Verb.STEP for use in program.fed_by(event))
+    if given.many:
+        return event.repeated and is_in_step and split_of(given).note == SUBSET
+    if is_in_step:
+        return event.repeated or is_in_function
+    is_item = given.trail.passes or given.rank == 0
+    return event.repeated and (is_in_function or is_item or not program.fed_directly(event))
+
+
+def _may_lack_a_class(labels: Labels) -> bool:
+    if labels.complete:
+        return False
+    part = split_of(labels)
+    is_cut = part.note == SUBSET and not (part.reorders or labels.mixed or labels.exact or labels.high is None)
+    return is_cut or (integer(labels.shape.rows) or FEW_ROWS) < FEW_ROWS
 
 
 def _widest_beside(program: Program, event: IndexEncoded, splits: list[IndexEncoded]) -> int:
