@@ -4,9 +4,9 @@
 The inferred width is the largest label plus one. A batch or a split that lacks the highest class comes out too narrow,
 and the loss then fails on its shape, often only at validation or many steps in.
 
-It is an error where the widths provably differ or are counted under `jax.jit`. It is a warning where the labels may well
-lack the highest class: a batch, one sample, fewer than 20 rows, or a cut through labels that may be sorted. For a whole
-split it is a note, since the program works while each split holds that class.
+It is an error where the widths provably differ or are counted under `jax.jit`. It is a warning where the labels may
+well lack the highest class: a batch, one sample, fewer than 20 rows, or a cut through labels that may be sorted. For a
+whole split it is a note, since the program works while each split holds that class.
 
 A width such as `y.max() + 1` counts as inferred where it is taken anew from each batch or split that meets a loss.
 That holds for rows that are made by hand too, with `scatter_` or `rows[arange(n), y] = 1`.
