@@ -33,6 +33,8 @@ class Op(Enum):
     ARGMAX_SECOND = auto()
     ONE_HOT = auto()
     """With `{count}`."""
+    ONE_HOT_UNCOUNTED = auto()
+    """As wide as the largest label needs."""
     ANY_OF_IDS = auto()
     """From a one-hot row for each of a sample's ids to one multi-hot row."""
     AT_LEAST_ZERO = auto()

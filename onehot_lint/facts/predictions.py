@@ -100,6 +100,13 @@ def given_one_number(program: Program, decoding: Decoded) -> list[MetricApplied]
     ]
 
 
+def taken_for_rows(program: Program, labels: Array) -> list[Decoded]:
+    """Each `argmax` along the rows of these flat labels, or of another split of them."""
+    origins = set(labels.trail.origins())
+    along = (each for each in program.all(Decoded) if each.axis and integer(each.axis.value) in (1, -1))
+    return [each for each in along if each.given.rank == 1 and not origins.isdisjoint(each.given.trail.origins())]
+
+
 def compared_with_rows(program: Program, use: LossApplied) -> list[MetricApplied]:
     """Each `==` between a head's class indices and the one-hot rows that its loss gets, or those of another split."""
     found = (pair for each in program.decodings(use.scores) for pair in comparisons(program, each))

@@ -82,6 +82,15 @@ def sizes_an_input(step: Step) -> bool:
     return False
 
 
+def missing_widths(labels: Value) -> list[Reader]:
+    """Each `y.shape[1]` that fails because these labels, or another split of them, have a single axis."""
+    every = (each for origin in labels.trail.origins() for each in readers(origin) if each.verb is Verb.SHAPE)
+    flat = (each for each in every if each.operands and getattr(each.operands[0].value, "rank", None) == 1)
+    return [
+        each for each in flat if structure.is_read_of_width(each.site.frame.parsed.positions.parent(each.site.node))
+    ]
+
+
 def other_readers(value: Value, known: Iterable[Event] = ()) -> list[Reader]:
     """Who reads a value's contents, apart from these events."""
     places = {event.site.place for event in known}

@@ -62,6 +62,16 @@ class ImportTable:
             counts.subtract(mentions(parsed.cell.text[slice(*parsed.positions.of(node))]))
         return counts
 
+    def unparsed_alias(self, package: str, site: Site) -> str | None:
+        """The name under which an earlier cell that does not parse imports a package, if other cells count on it."""
+        number, pattern = site.frame.parsed.cell.number or 0, rf"^import +{package}(?: +as +(\w+)|(?![\w.]))"
+        broken = (each.cell.text for each in self.file.cells if each.problem and (each.cell.number or 0) < number)
+        names = (alias or package for text in broken for alias in re.findall(pattern, text, re.MULTILINE))
+        return next((name for name in names if self._reads_anywhere(name) and not self.binds_anywhere(name)), None)
+
+    def _reads_anywhere(self, name: str) -> bool:
+        return any(name in parsed.summary(parsed.tree).mentioned for parsed in self.file.cells)
+
     def binds_anywhere(self, name: str) -> bool:
         return any(name in parsed.summary(parsed.tree).bound for parsed in self.file.cells)
 

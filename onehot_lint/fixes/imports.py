@@ -58,6 +58,8 @@ class Imports:
 
     def _import(self, path: str, site: Site) -> str:
         package, (module, _, name) = path.partition(".")[0], path.rpartition(".")
+        if not path.startswith(_LAZY) and (alias := self._table.unparsed_alias(package, site)):
+            return alias + path.removeprefix(package)
         if package not in _USUAL_ALIASES or "keras" in path:
             need(self._is_free(name, site))
             self._add(f"from {module} import {name}", package, site)

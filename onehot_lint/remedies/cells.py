@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from onehot_lint.facts.arrays import Array, Labels
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.notebooks import Overwrite
-from onehot_lint.fixes.intents import Guard, Move, need, need_a
+from onehot_lint.fixes.intents import Guard, Move, need
 from onehot_lint.fixes.templates import Code, Text, spell
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.source.touching import touched_by
@@ -15,38 +16,63 @@ from onehot_lint.values.containers import Seq
 from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import Site
 
+Feeding = Mapping[Overwrite, Sequence[LossApplied]]
+"""Every overwrite of labels in a notebook, with the losses that its cell feeds."""
+
+
+class _Test(NamedTuple):
+    """Whether labels are yet to be encoded."""
+
+    text: Text
+    guess: str = ""
+
 
 @change
-def guard_against_rerun(
-    plan: Plan, overwrites: Sequence[Overwrite], losses: Sequence[LossApplied], has_run_twice: bool
-) -> str:
+def guard_against_rerun(plan: Plan, overwrites: Sequence[Overwrite], feeding: Feeding, has_run_twice: bool) -> str:
     for each in {each.statement.place: each for each in reversed(overwrites)}.values():
-        first, labels = each.repeats or each, Code(each.target)
-        test = _is_not_encoded(plan, first, labels, losses) if each.encoding else _is_not_shifted(plan, first, labels)
+        if each.encoding:
+            test, guess = _is_not_encoded(each, feeding)
+            if guess:
+                plan.assume(guess)
+        else:
+            test = _is_not_shifted(plan, each.repeats or each, Code(each.target))
         plan.edit(Guard(each.statement, test))
-        plan.rests_on(first.before)
+        plan.rests_on((each.repeats or each).before)
     plan.keeps_results = True
     return "guard the statement against a second run" + ", and then run the cell that makes the labels" * has_run_twice
 
 
-def _is_not_encoded(plan: Plan, overwrite: Overwrite, labels: Code, losses: Sequence[LossApplied]) -> Text:
-    before, rows = overwrite.before, need_a(Labels, overwrite.after)
-    rank = before.rank if isinstance(before, Array) else None
-    if isinstance(before, Array) and before.backend in ("numpy", "pandas", "torch", "jax") and rank and rows.rank:
-        if rows.rank == rank + 1:
-            return spell("{y}.ndim == {rank}", y=labels, rank=rank)
-        if rows.rank == rank and integer(before.shape.last) == 1:
-            return spell("{y}.shape[-1] == 1", y=labels)
+def _is_not_encoded(overwrite: Overwrite, feeding: Feeding) -> _Test:
+    """In the best style that suits all of the notebook's encodings, if there is one."""
+    own = dict(_tests(overwrite, feeding[overwrite]))
+    others = [dict(_tests(each, losses)) for each, losses in feeding.items() if each.encoding]
+    shared = [style for style in own if all(style in tests for tests in others if tests)]
+    return own[need(next(iter(shared or own), None))]
+
+
+def _tests(overwrite: Overwrite, losses: Sequence[LossApplied]) -> Iterator[tuple[str, _Test]]:
+    """Best first, each with its style."""
+    first, labels = overwrite.repeats or overwrite, Code(overwrite.target)
+    before, rows = first.before, first.after
+    if not isinstance(rows, Labels):
+        return
+    if isinstance(before, Array) and before.backend in ("numpy", "pandas", "torch", "jax") and before.rank:
+        if rows.rank == before.rank + 1:
+            yield "known shape", _Test(spell("{y}.ndim == {rank}", y=labels, rank=before.rank))
+        elif rows.rank == before.rank and integer(before.shape.last) == 1:
+            yield "known shape", _Test(spell("{y}.shape[-1] == 1", y=labels))
     ranks = {each for each in (rows.rank, *(use.scores.rank for use in losses)) if each}
-    if len(ranks) == 1 and (wanted := min(ranks)) > 2:
-        plan.assume("no axis of the labels but the last has a length of 1")
-        return spell("$numpy.squeeze({y}).ndim < {rank}", y=labels, rank=wanted)
+    is_flat = _Test(spell("$numpy.squeeze({y}).ndim == 1", y=labels), "each sample has one label")
+    if ranks == {2}:
+        yield "rank", is_flat
+    elif len(ranks) == 1 and (wanted := min(ranks)) > 2:
+        text = spell("$numpy.squeeze({y}).ndim < {rank}", y=labels, rank=wanted)
+        yield "rank", _Test(text, "no axis of the labels but the last has a length of 1")
     if not ranks and (width := integer(rows.width)) and not isinstance(before, Seq):
-        plan.assume(f"they are not sequences of {width} labels")
-        return spell("$numpy.ndim({y}) == 1 or $numpy.shape({y})[-1] != {width}", y=labels, width=width)
-    need(ranks <= {2})
-    plan.assume("each sample has one label")
-    return spell("$numpy.squeeze({y}).ndim == 1", y=labels)
+        text = spell("$numpy.ndim({y}) == 1 or $numpy.shape({y})[-1] != {width}", y=labels, width=width)
+        yield "width", _Test(text, f"they are not sequences of {width} labels")
+    if not ranks:
+        yield "rank", is_flat
 
 
 def _is_not_shifted(plan: Plan, overwrite: Overwrite, labels: Code) -> Text:

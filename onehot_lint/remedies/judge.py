@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Form, Labels, source_of
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.events import (
@@ -58,6 +59,7 @@ def judged(
     need(all(_is_written_out(program, intent.site) for intent in plan.intents.values()))
     disturbed = [each for each in plan.disturbed if each.reader.site.place not in plan.followed]
     need(not any(each.is_broken for each in disturbed))
+    need(all(each.site.place in plan.followed for event in runs for each in _missing_widths(event)))
 
     handed_out = {key for intent in plan.intents.values() for key in _handed_out(program, intent.site)}
     # What one caller's data calls for need not suit a caller that is out of view.
@@ -80,6 +82,12 @@ def judged(
 def _faults(program: Program, use: LossApplied) -> dict[Hashable, Harm]:
     rows = enumerate((use.row, *(metric.row for metric in use.metrics)))
     return {(n, clash): harm for n, row in rows for clash, harm in clashes(program, use, row).items()}
+
+
+def _missing_widths(event: Event) -> list[Reader]:
+    """A program that reads the width of flat labels was written for rows, and fails until it gets them."""
+    labels = event.labels if isinstance(event, LossApplied) else event.given if isinstance(event, Decoded) else None
+    return uses.missing_widths(labels) if isinstance(labels, Labels) else []
 
 
 def _raises(program: Program, use: LossApplied) -> bool:

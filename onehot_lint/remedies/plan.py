@@ -95,7 +95,7 @@ class Plan:
         """It is one of several things that the author may have meant, or its effects are not all in view."""
         self.is_in_doubt = True
 
-    def follow(self, events: Iterable[Event]) -> None:
+    def follow(self, events: Iterable[Event | Reader]) -> None:
         """These readers of altered values have been checked or edited to suit."""
         self.followed.update(event.site.place for event in events)
 

@@ -13,12 +13,15 @@ Passes the one-hot twin if the program made one, or keeps an encoding whose resu
 Otherwise uses the sparse loss and metrics, which keep their names. Where a metric or an option needs one-hot labels,
 encodes them at the call. Safe where the labels are known to be indices and every use of the model is in view. With a
 single output unit, the head changes too, which is unsafe.
+
+Where other code reads `y.shape[1]` of the same labels, the only fix is one encoding where they are made. It is unsafe.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+from onehot_lint.facts import predictions, uses
 from onehot_lint.facts.arrays import Form
 from onehot_lint.facts.clashes import clashing
 from onehot_lint.facts.measures import Clash
@@ -27,6 +30,7 @@ from onehot_lint.remedies.activations import fit_head
 from onehot_lint.remedies.conversions import encode_targets, keep_encodings, pass_twins, twin
 from onehot_lint.remedies.heads import set_width
 from onehot_lint.remedies.losses import swap_loss
+from onehot_lint.remedies.sources import encode_at_source
 from onehot_lint.remedies.two_classes import one_sigmoid_unit, two_units
 from onehot_lint.rules.shared.fault import Fault, of_labels
 from onehot_lint.rules.shared.telling import loss_for, loss_name, loss_site, one_unit_help, target_name, target_site
@@ -38,7 +42,12 @@ def check(program: Program) -> Iterator[Fault]:
         holds = "class indices" if use.truth.form is Form.INDEX else "one value for each sample"
         site = target_site(use) if twin(program, use) else loss_site(use)
         message = f"{loss_name(use)} needs one-hot labels, but {target_name(use)} holds {holds}"
-        if found.clash is not Clash.IDS_FOR_ONE_UNIT:
+        if reads := uses.missing_widths(use.truth):
+            decodings = predictions.taken_for_rows(program, use.truth)
+            fault = of_labels(found, site, message, "one-hot encode them where they are made", encode_at_source(every))
+            notes = [(reads[0].site, "this needs one-hot rows too")]
+            yield fault._replace(notes=[*fault.notes, *notes], consequences=decodings)
+        elif found.clash is not Clash.IDS_FOR_ONE_UNIT:
             advice = f"one-hot encode the labels, or use {loss_for(use, 'index')}"
             changes = [pass_twins(every), keep_encodings(every), swap_loss(every, "index"), encode_targets(every)]
             yield of_labels(

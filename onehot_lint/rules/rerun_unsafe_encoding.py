@@ -12,8 +12,8 @@ In a script. In a cell that also loads the labels, or takes them afresh from ano
 one on their rank. On encoders that leave one-hot rows alone, and on a shift of what never serves as class labels.
 
 ## Fix
-Guards the statement, so that a second run leaves the labels as they are. That is safe for an encoding of labels whose
-shape is known. Labels that were changed twice must still be loaded again.
+Guards the statement, so that a second run leaves the labels as they are. A notebook's encodings all get one style of
+guard, which is safe if the shapes of all their labels are known. Labels that were changed twice must be loaded again.
 """
 
 from __future__ import annotations
@@ -36,13 +36,15 @@ def check(program: Program) -> Iterator[Fault]:
     if (notebook := program.notebook) is None:
         return
     unsafe = (each for each in notebook.overwrites if _is_of_labels(program, each))
-    for cell in grouped(unsafe, lambda each: notebook.cell_of(each.statement)).values():
-        losses = [use for use in program.losses if any(_descends(use.labels, each) for each in cell)]
+    cells = grouped(unsafe, lambda each: notebook.cell_of(each.statement)).values()
+    feeding = {each: _fed_by(program, cell) for cell in cells for each in cell}
+    for cell in cells:
+        losses = feeding[cell[0]]
         signs = {each: list(_signs_of_two_runs(notebook, each, losses)) for each in cell}
         first = max(cell, key=lambda each: bool(signs[each]))
         name, done = f"`{first.target.quote}`", "encoded" if first.encoding else "shifted"
         notes = [(first.made_at, "made in another cell"), *((each.statement, "and here") for each in cell)]
-        changes = [guard_against_rerun(cell, losses, bool(signs[first]))]
+        changes = [guard_against_rerun(cell, feeding, bool(signs[first]))]
         if signs[first]:
             yield Fault(
                 Harm.FAILS,
@@ -60,6 +62,10 @@ def check(program: Program) -> Iterator[Fault]:
             whole = first.statement.frame.parsed
             advice = f"give the result another name, or make {name} in this cell"
             yield Fault(Harm.FRAGILE, first.statement, message, advice, changes, notes=notes, subjects=[whole])
+
+
+def _fed_by(program: Program, cell: list[Overwrite]) -> list[LossApplied]:
+    return [use for use in program.losses if any(_descends(use.labels, each) for each in cell)]
 
 
 def _descends(value: Value | None, overwrite: Overwrite) -> bool:

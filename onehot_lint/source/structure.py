@@ -187,3 +187,16 @@ def is_read_of_shape(node: cst.CSTNode) -> bool:
     return (
         isinstance(node, cst.Subscript) and isinstance(node.value, cst.Attribute) and last_name(node.value) == "shape"
     )
+
+
+def is_read_of_width(node: cst.CSTNode) -> bool:
+    """`y.shape[1]`."""
+    index = node.slice[0].slice if isinstance(node, cst.Subscript) and is_read_of_shape(node) else None
+    return isinstance(index, cst.Index) and isinstance(index.value, cst.Integer) and index.value.evaluated_value == 1
+
+
+def assigned_name(node: cst.CSTNode, parent: Parent) -> str:
+    """`name` for `x` in `name = x`."""
+    statement = parent(node)
+    targets = statement.targets if isinstance(statement, cst.Assign) else ()
+    return syntax.dotted(targets[0].target) if len(targets) == 1 else ""

@@ -52,6 +52,23 @@ def test_a_cell_that_cannot_run_twice_is_a_note_and_gets_a_guard(load, change, f
     assert kinds(after_fix(text)) == []
 
 
+@pytest.mark.parametrize("other", ["z = unseen()", "z = y[:10]"])
+def test_the_guards_of_a_notebook_have_one_style(other):
+    load = f"{IRIS}\n{other}\nw = unseen()"
+    text = saved(load, "z = to_categorical(z, 3)", "w = to_categorical(w)", ENCODE, ROWS)
+    guards = [cell.partition("\n")[0] for cell in sources(after_fix(text))[1:4]]
+    assert guards == [f"if np.squeeze({name}).ndim == 1:" for name in "zwy"]
+
+
+@pytest.mark.parametrize(("loader", "added"), [("np.load('y.npy')", ""), ("unseen()", "import numpy as np\n")])
+def test_an_import_in_a_cell_that_does_not_parse_serves_if_other_cells_count_on_it(loader, added):
+    load = f"from keras.utils import to_categorical\ny = {loader}"
+    text = saved("import numpy as np\nprint 'ready'", load, "y = to_categorical(y)")
+    _, loaded, guarded = sources(after_fix(text))
+    assert loaded == load.replace("\n", f"\n{added}")
+    assert guarded.startswith("if np.squeeze(y).ndim == 1:")
+
+
 def test_no_guard_is_kept_that_hides_an_error():
     text = saved(f"{UNSEEN}\ny = np.random.randint(2, 5, 80)", "y -= 1", training())
     assert kinds(text) == ["2 note OH111", "3 error OH105"]

@@ -32,6 +32,7 @@ for _api in ("keras", "tensorflow.keras", "tf_keras"):
             codes={Clash.ROWS_FOR_IDS: "OH202", **dict.fromkeys(_SCALES, "OH207")},
             spell={
                 Op.ONE_HOT: f"${_api}.utils.to_categorical({{}}, num_classes={{count}})",
+                Op.ONE_HOT_UNCOUNTED: f"${_api}.utils.to_categorical({{}})",
                 Op.ACTIVATION_LAYER: f"${_api}.layers.Activation({{name}})",
                 Op.FLATTEN_LAYER: f"${_api}.layers.Flatten()",
                 Op.MAP_TARGETS: "{}.map(lambda x, y: (x, {new}))",
