@@ -61,7 +61,7 @@ def describe_rules(selector: str = "ALL") -> list[RuleDescription]:
     chosen = sorted(codes.matching(selector))
     if not chosen:
         raise UsageError(f"unknown rule `{selector}`{codes.suggestion(selector)}")
-    texts = {code: (rules.module(code).__doc__ or "").strip() for code in chosen}
+    texts = {code: rules.page(code) for code in chosen}
     return [
         RuleDescription(code, codes.NAMES[code], text.partition("\n")[0], text, code in codes.DEFAULT)
         for code, text in texts.items()

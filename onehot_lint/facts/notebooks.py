@@ -46,6 +46,8 @@ class LabelError(NamedTuple):
     """The first that it mentions."""
     has_negative: bool
     """It is about a label of -1."""
+    example: str
+    """The table's wording of it, which holds nothing of the user's output."""
 
 
 @dataclass

@@ -27,8 +27,8 @@ from onehot_lint.fixes.intents import Intent, need
 from onehot_lint.remedies.plan import Change, Plan
 from onehot_lint.source import structure
 from onehot_lint.values.base import Value
-from onehot_lint.values.softness import is_soft
-from onehot_lint.values.trail import Site
+from onehot_lint.values.softness import basis_of, is_soft
+from onehot_lint.values.trail import Basis, Site
 
 _SHOWN_FORMS = {"index": (Form.INDEX,), "one-hot": (Form.ONE_HOT,)}
 _GUESSES = {"index": "the labels are numbered from 0", "one-hot": "every row is one-hot"}
@@ -181,12 +181,15 @@ def _state_guesses(plan: Plan, events: Sequence[Event]) -> None:
         target = after.row.target
         if target != use.row.target and target in _GUESSES and after.truth.form not in _SHOWN_FORMS[target]:
             plan.assume(_GUESSES[target])
+    bases = set(map(basis_of, (*plan.facts, *_grounds(events))))
     if plan.program.execution.assumed:
         plan.assume("the unimported names mean what they usually do")
     elif any(event.site.frame.scope.module.out_of_order for event in events):
         plan.assume("the cells run from top to bottom")
-    elif any(each.context.soft for each in events) or any(map(is_soft, (*plan.facts, *_grounds(events)))):
-        plan.assume("the options and the input files stay as they are")
+    elif any(each.context.soft for each in events) or Basis.SOFT in bases:
+        plan.assume("you run it with its default options, and with the settings and data that it has now")
+    elif Basis.READ in bases:
+        plan.assume("the real data has the labels that its file, saved output or declaration shows")
 
 
 def _grounds(events: Sequence[Event]) -> Iterator[Value | None]:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 from onehot_lint.findings import SEVERITIES, Finding, Report, Sources, Span
 from onehot_lint.report import concise
-from onehot_lint.report.text import advice, inert, paint, place, prompt, width
+from onehot_lint.report.text import advice, inert, paint, place, prompt, relative, some, width
 
 _CONTEXT = 70
 """How many characters of a long line are shown on each side of the mark's start."""
+_MOST_ALIKE = 3
+"""More notes than this on source that is unreadable for one cause are shown as one."""
 
 
 def render(report: Report, colour: bool = False) -> str:
@@ -18,9 +21,32 @@ def render(report: Report, colour: bool = False) -> str:
     def where(span: Span) -> str:
         return place(span) + prompt(span, sources)
 
-    notes = "".join(concise.line(each, sources, colour) for each in ranked if each.severity == "note")
+    notes = "".join(_notes([each for each in ranked if each.severity == "note"], sources, colour))
     others = ("\n".join(lines(each, sources, colour, where)) + "\n" for each in ranked if each.severity != "note")
     return "".join(f"{block}\n" for block in (notes, *others) if block)
+
+
+def _notes(notes: Sequence[Finding], sources: Sources, colour: bool) -> Iterator[str]:
+    alike = defaultdict(list)
+    for note in notes:
+        alike[_cause_of_unreadable(note)].append(note)
+    for note in notes:
+        cause = _cause_of_unreadable(note)
+        if not cause or len(alike[cause]) <= _MOST_ALIKE:
+            yield concise.line(note, sources, colour)
+        elif note is alike[cause][0]:
+            yield concise.line(note, sources, colour) + _and_the_like(alike[cause][1:])
+
+
+def _cause_of_unreadable(note: Finding) -> str:
+    """The middle of "cannot analyse this cell: this is Python 2 syntax: ..."."""
+    return note.message.split(": ")[1] if note.code == "OH001" else ""
+
+
+def _and_the_like(notes: Sequence[Finding]) -> str:
+    counts = Counter(inert(relative(note.span.path)) for note in notes)
+    files = [f"{name} ({count:,})" if count > 1 else name for name, count in counts.items()]
+    return f"  and {len(notes):,} more like it, in {some(files)}; --output-format concise lists them\n"
 
 
 def lines(finding: Finding, sources: Sources, colour: bool, where: Callable[[Span], str]) -> Iterator[str]:

@@ -8,12 +8,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from onehot_lint.findings import SEVERITIES, Report, RuleDescription
-from onehot_lint.report.text import counted, inert, relative
+from onehot_lint.report.text import MOST_NAMED, counted, inert, relative, some
 
 if TYPE_CHECKING:
     from onehot_lint.errors import Cause
 
-_MOST_NAMED = 5
+_PAST_A_BOUND = (
+    "That is no fault of the code, but one in there may be missed. If --trace shows labels that were lost there, "
+    "declare them with a comment such as `# onehot-lint: labels[0..9]`."
+)
 
 
 def closing_line(report: Report, command: str, fixed_verb: str = "Fixed", hidden: int = 0) -> str:
@@ -25,19 +28,15 @@ def closing_line(report: Report, command: str, fixed_verb: str = "Fixed", hidden
 
 
 def left_out(report: Report) -> str:
-    """A line for each of the first few files whose analysis reached a bound."""
+    """A line for each of the first few files whose analysis reached a bound, and what to do about it."""
     lines = [
-        f"{relative(path)}: the analysis reached a bound, and did not follow {_some(functions)}."
-        for path, functions in report.left_out[:_MOST_NAMED]
+        f"{relative(path)}: its calls run too deep or too long to follow into {some([f'`{n}`' for n in functions])}."
+        for path, functions in report.left_out[:MOST_NAMED]
     ]
-    if more := len(report.left_out[_MOST_NAMED:]):
-        lines.append(f"It reached a bound in {counted(more, 'more file')}.")
+    if more := len(report.left_out[MOST_NAMED:]):
+        lines.append(f"So do those of {counted(more, 'more file')}.")
+    lines += [_PAST_A_BOUND] * bool(lines)
     return "".join(f"{inert(line)}\n" for line in lines)
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names[_MOST_NAMED:])
-    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMED]) + f" and {more} more" * bool(more)
 
 
 def _found(report: Report) -> str:
@@ -49,11 +48,16 @@ def _found(report: Report) -> str:
 
 
 def _coverage(report: Report) -> str:
-    regression = f" ({report.regression_calls:,} for regression)" if report.regression_calls else ""
-    seen = f"{counted(report.training_calls, 'training call')} seen{regression}"
-    has_gaps = report.checked_calls + report.regression_calls < report.training_calls
-    hint = " (--trace says why)" if has_gaps and not report.traces else ""
-    return f"{seen}, {report.checked_calls:,} fully checked{hint}."
+    seen, others = (
+        f"{counted(report.training_calls, 'training call')} seen",
+        report.training_calls - report.regression_calls,
+    )
+    hint = " (--trace says why)" if report.checked_calls < others and not report.traces else ""
+    checked = f"{report.checked_calls:,} fully checked{hint}."
+    if not report.regression_calls:
+        return f"{seen}, {checked}"
+    regression = f"{seen}: {report.regression_calls:,} for regression, with no classes to check"
+    return f"{regression}; of the other {others:,}, {checked}" if others else f"{regression}."
 
 
 def _unmodelled(report: Report) -> str:

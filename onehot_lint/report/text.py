@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 from onehot_lint.findings import Finding, Sources, Span
 
+MOST_NAMED = 5
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {
     "error": "1;31",
@@ -74,3 +76,9 @@ def advice(finding: Finding) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    more = len(names[MOST_NAMED:])
+    return ", ".join(names[:MOST_NAMED]) + f" and {more:,} more" * bool(more)

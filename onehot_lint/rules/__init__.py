@@ -29,6 +29,11 @@ def module(code: str) -> ModuleType:
     return import_module(f"{__name__}.{codes.NAMES[code].replace('-', '_')}")
 
 
+def page(code: str) -> str:
+    """In Markdown. Its first line says what the rule reports."""
+    return (module(code).__doc__ or "").strip()
+
+
 def faults(program: Program, selected: Collection[str]) -> Iterator[tuple[str, Fault]]:
     explained: set[Hashable] = set()
     for code in ORDER:

@@ -45,7 +45,7 @@ def check(program: Program) -> Iterator[Fault]:
         yield Fault(
             Harm.RAISES,
             site_of(arg, first.site),
-            f"{first.name} compares class labels, but {called(arg, 'one side')} holds {holds}",
+            f"{first.name} raises a ValueError: it compares class labels, but {called(arg, 'one side')} holds {holds}",
             "compare it with a threshold"
             if has_one_unit
             else "decode it with argmax, or with a threshold if a sample can have several classes",

@@ -102,8 +102,9 @@ class Analyser:
         if program.notebook is not None:
             candidates += list(notebooks.unexplained_errors(job, flow, program.notebook, placer, candidates))
         own = f"{job.path}::"
+        texts = (each.code for each in project.parsed.values())
         calls = tuple(
-            call for call in training_calls(program, flow.root_at, job.trace) if call.root not in flow.reached
+            call for call in training_calls(program, flow.root_at, texts, job.trace) if call.root not in flow.reached
         )
         # What it trains when run as a script rests on its top level too, and no importer sees that.
         ran = flow.ran | {own for call in calls if not call.root}

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
-from onehot_lint import codes
+from onehot_lint import rules
 from onehot_lint.facts.events import Event
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.notebooks import LabelError, Notebook, at_top
@@ -52,7 +52,7 @@ def _label_error(message: str) -> LabelError | None:
     causes = errors.label_causes(message)
     named = dict.fromkeys(code for cause in causes for code in cause.codes)
     has_negative = "Target -1 " in message or "value of -1 " in message
-    return LabelError(tuple(named), outputs.first_shape(message), has_negative) if causes else None
+    return LabelError(tuple(named), outputs.first_shape(message), has_negative, causes[0].message) if causes else None
 
 
 def _in_saved_order(job: Job, project: Project, file: ParsedFile, notebook: Notebook) -> Program | None:
@@ -82,12 +82,16 @@ def unexplained_errors(
             and number not in explained
             and all(f.code not in error.codes for f in findings)
         ):
-            message = f"this cell last failed with an error that usually comes from {codes.NAMES[code]}"
-            message += f", or else from {', '.join(others)}" * bool(others)
-            advice = f"see `onehot-lint --explain {code}`; if it is mended already, run the cell again"
+            message = f'this cell last failed with an error like "{error.example}"; the usual cause is {_cause(code)}'
+            rarer = f" (rarer causes: {', '.join(others)})" * bool(others)
+            advice = f"see `onehot-lint --explain {code}`{rarer}; if it is mended already, run the cell again"
             candidate = placer.candidate(code, Fault(Harm.FRAGILE, site, message, advice), "")
             fingerprint = SAVED_ERROR + candidate.finding.fingerprint
             yield candidate._replace(finding=candidate.finding._replace(fingerprint=fingerprint))
+
+
+def _cause(code: str) -> str:
+    return rules.page(code).partition("\n")[0].removeprefix("Reports ").rstrip(".")
 
 
 def _likeliest_site(flow: Interpreter, notebook: Notebook, number: int) -> Site | None:

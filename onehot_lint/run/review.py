@@ -11,7 +11,7 @@ from onehot_lint.findings import Failure, Finding, LeftOut, Report
 from onehot_lint.run import discovery, readers
 from onehot_lint.run.baseline import Baselines
 from onehot_lint.run.callers import Callers, start_of
-from onehot_lint.run.coverage import is_fully_checked, unmodelled_libraries
+from onehot_lint.run.coverage import is_fully_checked, unmodelled_libraries, worth_naming
 from onehot_lint.run.merging import Merger
 from onehot_lint.run.results import Job, Result
 from onehot_lint.run.unused import judge_comments
@@ -154,8 +154,8 @@ class Review:
 
     def _left_out(self) -> Iterator[LeftOut]:
         for path, result in sorted(self.results.items()):
-            if result.left_out and path in self.named:
-                yield LeftOut(path, tuple(sorted({key.rpartition("::")[2] for key in result.left_out})))
+            if path in self.named and (names := worth_naming(self.files, result.left_out)):
+                yield LeftOut(path, tuple(sorted(names)))
 
     @cached_property
     def new_among(self) -> Callable[[list[Finding]], list[Finding]]:

@@ -19,6 +19,16 @@ def matters(topics: int) -> bool:
     return topics == EVERYTHING or (topics != 0 and any(topics & sign == sign for sign in _signs()))
 
 
+def mentions(code: str, *topics: str) -> bool:
+    """Whether the code itself has a word of one of these topics, whatever its file imports."""
+    return any(word in code for topic in topics for word in _words_of()[topic])
+
+
+@cache
+def _words_of() -> dict[str, set[str]]:
+    return {topic: set(words) for topic, words in folders.topics().items()}
+
+
 @cache
 def _bits() -> dict[str, int]:
     named = (topic for folder in folders.folders().values() for sign in folder.signs for topic in sign)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from onehot_lint.facts import describe
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
@@ -11,6 +11,7 @@ from onehot_lint.facts.events import EstimatorUsed, LossApplied
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.findings import Stage, Trace
+from onehot_lint.run import topics
 from onehot_lint.run.files import digest
 from onehot_lint.run.placing import span_of
 from onehot_lint.run.results import TrainingCall
@@ -22,11 +23,18 @@ from onehot_lint.values.trail import NOWHERE, Site
 Training = LossApplied | EstimatorUsed
 _DECLARATION = "a comment such as `# onehot-lint: labels[0..9]` on the labels"
 _FORMS_WITHOUT_RANGE = (Form.ONE_HOT, Form.MULTI_HOT, Form.FLAGS)
+_OTHER_WAYS_TO_TRAIN = (".minimize(", "gradients(", "add_loss(", "compute_loss", "backward(", "grad(")
 
 
-def training_calls(program: Program, root_at: Callable[[int], str], with_traces: bool) -> Iterator[TrainingCall]:
+def training_calls(
+    program: Program, root_at: Callable[[int], str], texts: Iterable[str], with_traces: bool
+) -> Iterator[TrainingCall]:
+    """`texts` are the code of the entry and of the modules that it ran."""
+    judged = _judged(program)
+    if any(map(_may_only_measure, judged)) and not any(map(_takes_gradients, texts)):
+        judged = [event for event in judged if not _may_only_measure(event)]
     occurrences: Counter[str] = Counter()
-    for events in grouped(_judged(program), lambda event: _call_of(event).place).values():
+    for events in grouped(judged, lambda event: _call_of(event).place).values():
         site = _call_of(events[0])
         # Positions cost too much to work out for every file, so the call's words identify it across entries.
         name = f"{site.frame.key}:{digest(ascii(list(syntax.words(site.node))).encode())[:8]}"
@@ -38,6 +46,17 @@ def training_calls(program: Program, root_at: Callable[[int], str], with_traces:
             of_classes = [event for event in runs if not _is_regression(event)]
             checked = bool(of_classes) and not any(map(_missing, of_classes))
             yield TrainingCall(f"{name}:{occurrences[name]}", paths, str(root), checked, not of_classes, traces)
+
+
+def _may_only_measure(event: Training) -> bool:
+    """A direct call of a loss that serves as often to score a finished model, such as a mean squared error."""
+    if isinstance(event, EstimatorUsed) or event.within or event.role != "call":
+        return False
+    return _is_regression(event) or ".metrics." in getattr(event.loss and event.loss.written.value, "path", "")
+
+
+def _takes_gradients(code: str) -> bool:
+    return topics.mentions(code, "gradient") or any(word in code for word in _OTHER_WAYS_TO_TRAIN)
 
 
 def _outermost(event: LossApplied) -> LossApplied:

@@ -65,3 +65,15 @@ def test_an_unknown_error_is_refused():
     result = lint("--explain", "CUDA out of memory")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "no rule is known to explain" in result.stderr
+
+
+def test_many_notes_on_python_2_are_shown_as_one():
+    old = "import keras\nprint 'loss'\nmodel.fit(x, y)\n"
+    write({f"old{number}.py": old for number in range(7)} | {"a.ipynb": notebook(old, old, old), "b.py": FRAGILE})
+    write({"c.py": FAULTY + ")"})
+    first, more, *others = lint().stdout.strip().splitlines()
+    assert first.startswith("a.ipynb:cell 2:2:1: note[OH001] cannot analyse this cell: this is Python 2 syntax")
+    assert more.startswith("  and 9 more like it, in a.ipynb (2), old0.py, old1.py, old2.py, old3.py and 3 more;")
+    assert [line[:4] for line in others] == ["b.py", "c.py"]
+    assert len(kinds("--output-format=concise")) == len(findings()) == 12
+    assert len(kinds("old0.py", "old1.py", "old2.py")) == 3

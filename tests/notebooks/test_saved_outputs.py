@@ -140,6 +140,15 @@ def test_a_saved_label_error_that_nothing_explains_is_a_note(failure, expected):
     assert kinds(saved(IMPORTS + "x, y = unseen()", (training(), failure))) == expected
 
 
+def test_the_note_says_what_failed_and_why_without_quoting_the_output():
+    failure = error("Classification metrics can't handle a mix of secret and continuous targets")
+    (note,) = report(saved(IMPORTS + "x, y = unseen()", (training(), failure))).findings
+    assert note.message == (
+        """this cell last failed with an error like "Classification metrics can't handle a mix of"; the usual cause """
+        "is probabilities or one-hot rows given to a scikit-learn metric that compares class labels"
+    )
+
+
 def test_a_saved_error_that_a_finding_explains_adds_nothing():
     failure = error("Shapes (None, 1) and (None, 3) are incompatible")
     assert kinds(saved(IRIS, (training("categorical_crossentropy"), failure))) == ["2 error OH201"]

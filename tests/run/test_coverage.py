@@ -46,7 +46,27 @@ def test_fully_checked_needs_every_fact(call, missing):
 
 def test_regression_is_counted_apart():
     write({"train.py": KERAS + "fit(fetch(), 'mse', 1, None)"})
-    assert "1 training call seen (1 for regression), 0 fully checked." in lint().stderr
+    assert lint().stderr.endswith("1 training call seen: 1 for regression, with no classes to check.\n")
+    write({"a.py": f"{KERAS}fit(ids, {SPARSE})", "b.py": f"{KERAS}fit(fetch(), {SPARSE})"})
+    counts = "3 training calls seen: 1 for regression, with no classes to check; of the other 2, 1 fully checked ("
+    assert counts in lint().stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "calls"),
+    [
+        ("print(tf.keras.metrics.mean_squared_error(truth, guess))", 0),
+        ("def score(a, b):\n    return tf.keras.losses.MeanAbsoluteError()(a, b).numpy()", 0),
+        ("print(tf.keras.metrics.categorical_crossentropy(truth, guess))", 0),
+        ("print(torch.nn.functional.mse_loss(guess, truth))", 0),
+        ("with tf.GradientTape() as tape:\n    loss = tf.keras.metrics.mean_squared_error(truth, guess)", 1),
+        ("model.add_loss(tf.keras.losses.mse(truth, guess))", 1),
+        ("torch.nn.functional.mse_loss(guess, truth).backward()", 1),
+        ("def loss(a, b):\n    return tf.keras.losses.categorical_crossentropy(a, b)", 1),
+    ],
+)
+def test_a_loss_that_only_scores_is_no_training_call(code, calls):
+    assert report(f"import tensorflow as tf, torch\ntruth, guess, model = fetch()\n{code}\n").training_calls == calls
 
 
 def test_a_helper_that_also_fits_numbers_is_judged_by_its_classes():

@@ -114,7 +114,21 @@ def test_a_bound_says_what_it_left_out(project):
     chain = "".join(f"def step{n}(y): return step{n + 1}(y)\n" for n in range(16))
     write(project, {"deep.py": f"import keras\n{chain}def step16(y): return keras.utils.to_categorical(y)\nstep0(y)\n"})
     assert [each.functions for each in lint_paths(["."], Options()).left_out] == [("step16",)]
-    assert "deep.py: the analysis reached a bound, and did not follow `step16`." in lint().stderr
+    said, remedy, _ = lint().stderr.splitlines()
+    assert said == "deep.py: its calls run too deep or too long to follow into `step16`."
+    assert "`# onehot-lint: labels[0..9]`" in remedy
+
+
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [("self.best = y", []), ("self.loss = torch.nn.CrossEntropyLoss()", [("Part.__init__",)])],
+)
+def test_a_bound_names_only_methods_that_handle_labels(project, body, named):
+    chain = "".join(f"def step{n}(y): return step{n + 1}(y)\n" for n in range(15))
+    part = f"import torch, torchmetrics\nclass Part:\n    def __init__(self, y):\n        {body}\n"
+    main = f"import torchmetrics\nfrom part import Part\n{chain}def step15(y): return Part(y)\nstep0(y)\n"
+    write(project, {"part.py": part, "deep.py": main})
+    assert [each.functions for each in lint_paths(["deep.py"], Options()).left_out] == named
 
 
 def test_a_notebook_that_is_imported_keeps_its_function(project):
