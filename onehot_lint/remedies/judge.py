@@ -128,13 +128,14 @@ def _traits(labels: Labels) -> tuple[Hashable, ...]:
 def _weigh_other_splits(plan: Plan) -> None:
     """A split that keeps its labels, while those of another are rewritten, must be shown not to have the same fault."""
     for use, after in plan.after.items():
-        beside = {*plan.program.sharing_head(use.scores), *plan.program.splits(use)}
         for other in plan.program.losses:
             if plan.state(other).labels is not other.labels or not _may_be_split(other, use):
                 continue
             need(not _keeps_old_numbers(other.truth, use.truth, after.truth))
             if _may_be_faulty(other.truth, use.truth, after.truth):
-                need(other not in beside or not _looks_faulty(other.truth, use.truth, after.truth))
+                if _is_split(plan.program, other, use):
+                    need(not _looks_faulty(other.truth, use.truth, after.truth))
+                    need(not (use.truth.is_rows and _stays_encoded(plan.program, other.truth)))
                 plan.assume("the other splits need no such change")
 
 
@@ -143,6 +144,13 @@ def _may_be_split(other: LossApplied, use: LossApplied) -> bool:
     heads = {each.scores.head and each.scores.head.site for each in (other, use)}
     is_related = len(heads) == 1 or None in heads or source_of(other.truth) is source_of(use.truth)
     return is_related and other is not use and other.row is use.row and other.role != "compile"
+
+
+def _is_split(program: Program, other: LossApplied, use: LossApplied) -> bool:
+    """It meets the same model or, where a model is out of view, has labels from the same source."""
+    if other in (*program.sharing_head(use.scores), *program.splits(use)):
+        return True
+    return not (other.scores.head and use.scores.head) and source_of(other.truth) is source_of(use.truth)
 
 
 def _keeps_old_numbers(other: Labels, faulty: Labels, mended: Labels) -> bool:
@@ -160,6 +168,12 @@ def _looks_faulty(other: Labels, faulty: Labels, mended: Labels) -> bool:
     """With the very rank that the faulty labels have, it would go on failing."""
     is_reshaped = faulty.rank not in (None, mended.rank)
     return is_reshaped and other.rank is not None and other.floating in (None, faulty.floating)
+
+
+def _stays_encoded(program: Program, labels: Labels) -> bool:
+    """Whatever was lost of them since, they were spread into rows and no `argmax` took those back."""
+    is_encoded = any(program.comes_from(labels, each) for each in program.all(IndexEncoded))
+    return is_encoded and not any(program.comes_from(labels, each) for each in program.all(Decoded))
 
 
 def _has_other_form_by_option(program: Program, use: LossApplied) -> bool:
