@@ -82,12 +82,14 @@ def has_one_unit(scores: Scores) -> bool:
     return 1 in map(integer, widths) or (scores.rank == 1 and scores.class_axis is None)
 
 
+def every_side(program: Program) -> Iterator[tuple[MetricApplied, Side]]:
+    return ((metric, side) for metric in program.all(MetricApplied) for side in sides(metric))
+
+
 def comparisons(program: Program, decoding: Decoded) -> Iterator[tuple[MetricApplied, Side]]:
     """Each metric that gets the result of an `argmax` as it is."""
-    for metric in program.all(MetricApplied):
-        for side in sides(metric):
-            if decoding.result.trail in side.array.trail.ancestry(passing_only=True):
-                yield metric, side
+    result = decoding.result.trail
+    return (pair for pair in every_side(program) if result in pair[1].array.trail.ancestry(passing_only=True))
 
 
 def given_one_number(program: Program, decoding: Decoded) -> list[MetricApplied]:

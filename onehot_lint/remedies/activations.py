@@ -9,7 +9,7 @@ from onehot_lint.facts.arrays import Activation, Activator, Form, Scores
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import Decoded, LossApplied, PrecisionMixed
 from onehot_lint.facts.forms import Task
-from onehot_lint.facts.modules import HeadApplied, ModuleRan
+from onehot_lint.facts.modules import ModuleRan
 from onehot_lint.facts.program import head_place
 from onehot_lint.facts.shapes import difference
 from onehot_lint.facts.verbs import LOOKS, SQUASHES, Verb
@@ -26,11 +26,11 @@ from onehot_lint.fixes.intents import (
     set_argument,
 )
 from onehot_lint.fixes.templates import Quoted, chained, spell
-from onehot_lint.remedies.heads import need_alone, revise_scores, set_setting
+from onehot_lint.remedies.heads import head_runs, need_alone, revise_scores, set_setting
 from onehot_lint.remedies.losses import swap_loss
 from onehot_lint.remedies.operands import cast_where_refused, rewrite_outputs
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import dialect_at, spelt
+from onehot_lint.remedies.spelling import for_loss, spelt
 from onehot_lint.source import structure
 from onehot_lint.values.base import replace
 from onehot_lint.values.scalars import integer
@@ -196,9 +196,9 @@ def undo_activation(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     op, name, left = need(_INVERSES.get(given))
     # Code that cuts the output at 0 wants the activation gone.
     need(all(each.verb is not Verb.CUT_AT_ZERO for each in readings.of_output(plan.program, faulty[0].scores)))
-    dialect = dialect_at(plan, faulty[0].dialect.tensors, faulty[0].site)
     # In half precision the bounds would round to 0 and 1.
-    text = chained(*([spelt(dialect, Op.TO_FLOAT)] if plan.program.all(PrecisionMixed) else []), spelt(dialect, op))
+    ops = [Op.TO_FLOAT, op] if plan.program.all(PrecisionMixed) else [op]
+    text = chained(*(for_loss(plan, faulty[0], each) for each in ops))
     for use in rewrite_outputs(plan, faulty, lambda _: text, lambda each: replace(each, activation=left, before=None)):
         # Under another option, the same call may get other scores.
         need(use.scores.activation == given and not use.scores.soft)
@@ -207,8 +207,7 @@ def undo_activation(plan: Plan, faulty: Sequence[LossApplied]) -> str:
 
 @change
 def apply_at_loss(plan: Plan, faulty: Sequence[LossApplied], wanted: Activation) -> str:
-    dialect = dialect_at(plan, faulty[0].dialect.tensors, faulty[0].site)
-    text = spelt(dialect, _METHODS[wanted], axis=-1 if faulty[0].scores.class_axis == -1 else 1)
+    text = for_loss(plan, faulty[0], _METHODS[wanted], axis=-1 if faulty[0].scores.class_axis == -1 else 1)
     for use in rewrite_outputs(plan, faulty, lambda _: text, lambda each: replace(each, activation=wanted)):
         need(use.scores.activation == "linear")
     plan.make(keep_logits(faulty))
@@ -238,15 +237,15 @@ def end_with(plan: Plan, faulty: Sequence[LossApplied], wanted: Activation) -> s
     counts_on = Verb.CUT_PROBABILITY if wanted == "sigmoid" else Verb.EXP
     need(counts_on in verbs and not verbs & (_ON_LOGITS - {counts_on}))
     need(not (first.row.needs_full_precision and program.all(PrecisionMixed)))
-    runs = [each for each in program.all(HeadApplied) if head_place(each.scores) == need(head_place(scores))]
-    need(len({run.site.place for run in runs}) == 1 and all(each in faulty for each in program.sharing_head(scores)))
+    runs = head_runs(plan, scores)
+    need(all(each in faulty for each in program.sharing_head(scores)))
     need(all({run.scores.trail for run in runs}.issuperset(use.scores.trail.origins()) for use in faulty))
     need(wanted == "sigmoid" or all(run.scores.class_axis == -1 for run in runs))
     need_alone(runs[0].scores.trail.site, scores)
     if runs[0].listed:
         text = spell("{}, {layer}", layer=spelt(first.dialect, _LAYERS[wanted], axis=-1))
     else:
-        text = spelt(dialect_at(plan, first.dialect.tensors, first.site), _METHODS[wanted], axis=-1)
+        text = for_loss(plan, first, _METHODS[wanted], axis=-1)
     revise_scores(plan, first, [Wrap(runs[0].site, text)], lambda each: replace(each, activation=wanted))
     return f"end the model in {wanted}, which the code that reads its output expects"
 

@@ -16,7 +16,7 @@ from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import NoFixError, Replace, SetArgument, Unwrap, Wrap, need
 from onehot_lint.fixes.templates import SUBJECT, Code, Text, chained, spell
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import argmax, dialect_at, operated, spelt
+from onehot_lint.remedies.spelling import apply, argmax, class_axis, dialect_at, operated, spelt
 from onehot_lint.source import structure
 from onehot_lint.values import naming
 from onehot_lint.values.base import Value
@@ -120,7 +120,7 @@ def drop_argmax(plan: Plan, event: Decoded) -> str:
     plan.edit(Unwrap(event.site, source))
     if given.rank != 1:
         need(given.backend != "pandas")
-        plan.edit(Wrap(source, spelt(dialect_at(plan, given.backend, source), Op.TO_VECTOR)))
+        apply(plan, source, given.backend, Op.TO_VECTOR)
     if event.axis is None or given.backend != event.result.backend or given.floating is not False:
         plan.follow(metric for metric, _ in predictions.comparisons(plan.program, event) if metric.row.compares_classes)
         _alters_result(plan, event)
@@ -236,7 +236,8 @@ def move_axis(plan: Plan, event: Decoded, scores: Scores) -> str:
     site, axis = need(event.axis).site, need(scores.class_axis)
     need(structure.is_constant(site.node))
     need(all(getattr(run.given, "class_axis", None) == axis for run in plan.every_run(event)))
-    written = 1 if need(scores.rank) + axis == 1 else axis
+    need(scores.rank)
+    written = class_axis(scores)
     plan.edit(Replace(site, [str(written)]))
     plan.doubt()
     return f"pass {event.axis_keyword}={written}"

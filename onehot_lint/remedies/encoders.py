@@ -18,7 +18,7 @@ from onehot_lint.remedies.activations import fit_head
 from onehot_lint.remedies.conversions import as_ids, original
 from onehot_lint.remedies.losses import swap_loss
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import dialect_at, spelt, written
+from onehot_lint.remedies.spelling import apply, written
 from onehot_lint.source import structure
 from onehot_lint.values import naming
 from onehot_lint.values.base import Arg, Value, current, replace
@@ -156,7 +156,7 @@ def _minds_types(use: LossApplied) -> bool:
 def _mark_ids(plan: Plan, event: IndexEncoded, width: str) -> None:
     if not forms.may_list_ids(event):
         plan.edit(*([SetArgument(event.site, event.traits.width_keyword, [width])] if event.inferred else []))
-        plan.edit(Wrap(event.site, spelt(dialect_at(plan, event.result.backend, event.site), Op.ANY_OF_IDS)))
+        apply(plan, event.site, event.result.backend, Op.ANY_OF_IDS)
         return
     need(event.traits.converts)
     need(width.partition(".")[0] != "row")
@@ -170,8 +170,9 @@ def squeeze_before_encoding(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     plan.only_runs(encodings)
     for event in encodings:
         need(event.source.written)
-        backend = "numpy" if event.traits.is_lookup else event.result.backend
-        plan.edit(Wrap(event.source.site, spelt(dialect_at(plan, backend, event.site), Op.DROP_AXIS, axis=-1)))
+        apply(
+            plan, event.source.site, "numpy" if event.traits.is_lookup else event.result.backend, Op.DROP_AXIS, axis=-1
+        )
         plan.disturbs(uses.readers(event.result), keeps=_WHOLE)
         for use in plan.program.fed_by(event):
             need(use.truth.rank == 3)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from onehot_lint.facts import predictions, uses
 from onehot_lint.facts.arrays import Array, Labels
 from onehot_lint.facts.clashes import clashes
-from onehot_lint.facts.clashes.scoring import Side, sides
+from onehot_lint.facts.clashes.scoring import Side
 from onehot_lint.facts.events import CategoryEncoded, Decoded, EstimatorUsed, MetricApplied
 from onehot_lint.facts.forms import is_matrix_of_one_hot
 from onehot_lint.facts.measures import Harm
@@ -39,8 +39,7 @@ def _raises(plan: Plan, use: EstimatorUsed) -> bool:
 
 def _truths(plan: Plan, use: EstimatorUsed) -> list[tuple[MetricApplied, Side]]:
     """Each metric that gets these predictions, with the side that it compares them with."""
-    found = ((metric, side) for metric in plan.program.all(MetricApplied) for side in sides(metric))
-    return [(metric, side) for metric, side in found if plan.program.comes_from(side.other, use)]
+    return [pair for pair in predictions.every_side(plan.program) if plan.program.comes_from(pair[1].other, use)]
 
 
 def _decodings(plan: Plan, use: EstimatorUsed) -> list[Decoded]:

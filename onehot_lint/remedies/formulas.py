@@ -12,11 +12,11 @@ from onehot_lint.facts.events import LossApplied, MetricApplied
 from onehot_lint.facts.formulas import Entry
 from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.verbs import LOOKS, Verb
-from onehot_lint.fixes.intents import SetArgument, Wrap, need
+from onehot_lint.fixes.intents import SetArgument, Wrap, need, need_a
 from onehot_lint.remedies.activations import set_activation
 from onehot_lint.remedies.operands import dialect_of_target, mend_axis, targets
 from onehot_lint.remedies.plan import Plan, change, need_every_run
-from onehot_lint.remedies.spelling import dialect_at, spelt
+from onehot_lint.remedies.spelling import apply, spelt
 from onehot_lint.source import structure
 from onehot_lint.values.base import replace
 from onehot_lint.values.trail import Site
@@ -35,7 +35,7 @@ def _activate(plan: Plan, runs: Sequence[LossApplied], entry: Entry) -> str:
     wanted, scores = _activation(runs), entry.scores
     op = Op.SIGMOID if wanted == "sigmoid" else Op.SOFTMAX
     axis = -1 if op is Op.SIGMOID or need(scores.class_axis) == -1 else 1
-    plan.edit(Wrap(entry.site, spelt(dialect_at(plan, scores.backend, entry.site), op, axis=axis)))
+    apply(plan, entry.site, scores.backend, op, axis=axis)
     plan.rests_on(scores)
     return f"apply a {wanted} first"
 
@@ -89,9 +89,9 @@ def activate_operand(plan: Plan, runs: Sequence[LossApplied]) -> str:
 def normalise_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     """Logits and log-probabilities have the same softmax."""
     for use in targets(plan, faulty):
-        teacher = use.target.value
-        need(use in faulty and isinstance(teacher, Scores))
-        axis = -1 if need(getattr(teacher, "class_axis", None)) == -1 else 1
+        need(use in faulty)
+        teacher = need_a(Scores, use.target.value)
+        axis = -1 if need(teacher.class_axis) == -1 else 1
         plan.edit(Wrap(use.target.site, spelt(dialect_of_target(plan, use), Op.SOFTMAX, axis=axis)))
         plan.rests_on(teacher)
     return "apply a softmax to the target"
@@ -123,10 +123,9 @@ def tell_of_logits(plan: Plan, metric: Metric) -> str:
 @change
 def activate_for_metric(plan: Plan, use: MetricApplied) -> str:
     plan.only_runs([use])
-    scores, site = need(use.predicted if isinstance(use.predicted, Scores) else None), use.prediction.site
+    scores, site = need_a(Scores, use.predicted), use.prediction.site
     need(use.prediction.written and not structure.is_operation(site.node))
     is_binary = all(each.row.target == "binary" for each in plan.program.sharing_head(scores))
     need(is_binary or scores.class_axis == -1)
-    dialect = dialect_at(plan, need(scores.backend), site)
-    plan.edit(Wrap(site, spelt(dialect, Op.SIGMOID if is_binary else Op.SOFTMAX, axis=-1)))
+    apply(plan, site, need(scores.backend), Op.SIGMOID if is_binary else Op.SOFTMAX, axis=-1)
     return f"apply a {'sigmoid' if is_binary else 'softmax'} first"

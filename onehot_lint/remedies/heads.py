@@ -9,6 +9,8 @@ from contextlib import suppress
 from onehot_lint.facts import counts, forms, readings, uses
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.events import LossApplied
+from onehot_lint.facts.modules import HeadApplied
+from onehot_lint.facts.program import head_place
 from onehot_lint.facts.shapes import Shape, difference
 from onehot_lint.facts.verbs import CUTS, Verb
 from onehot_lint.fixes.intents import Intent, NoFixError, Replace, SetArgument, need
@@ -18,7 +20,7 @@ from onehot_lint.remedies.spelling import literal_of, written
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.naming import is_same
 from onehot_lint.values.scalars import Const, integer, is_none
-from onehot_lint.values.trail import Site, Use
+from onehot_lint.values.trail import Site, Step, Use
 
 
 def needed_width(splits: Sequence[LossApplied]) -> Value:
@@ -49,8 +51,7 @@ def set_width(plan: Plan, use: LossApplied, units: int | None = None, per_label:
     need(scores.before is None or scores.before.activation != "relu")
     intent = set_setting(scores, head.site, head.width, lambda site: [written(count, site)])
     if intent.site.node is head.width.site.node and not intent.site.is_literal:
-        # Other code that takes the same name for the count would be left with the wrong one.
-        need(uses.verbs(head.width.value.trail.origins()[0]) <= {Verb.SIZE, Verb.PRINT, Verb.AS_NUMBER})
+        need_only_count(head.width.value.trail.origins()[0])
     if intent.site.frame.parsed.is_settings:
         # What that layer is fed need not grow with the setting.
         need(not uses.sizes_an_input(head.width.value.trail.origins()[0]))
@@ -124,6 +125,18 @@ def set_setting(scores: Scores, layer: Site, given: Arg, text_at: Callable[[Site
     need(given.written and given.site.tick > layer.tick)
     need_alone(layer, scores)
     return Replace(given.site, text_at(given.site))
+
+
+def head_runs(plan: Plan, scores: Scores) -> list[HeadApplied]:
+    """Each run of the one call that applies this head."""
+    runs = [each for each in plan.program.all(HeadApplied) if head_place(each.scores) == need(head_place(scores))]
+    need(len({run.site.place for run in runs}) == 1)
+    return runs
+
+
+def need_only_count(origin: Step) -> None:
+    """Other code that takes a number for the count of classes would be left with the wrong one."""
+    need(uses.verbs(origin) <= {Verb.SIZE, Verb.PRINT, Verb.AS_NUMBER})
 
 
 def need_alone(site: Site, scores: Scores) -> None:

@@ -17,9 +17,9 @@ from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, Wrap
 from onehot_lint.fixes.templates import Quoted, Symbol, literal, spell
 from onehot_lint.remedies.operands import match_ranks
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import argmax, literal_of
+from onehot_lint.remedies.spelling import argmax, is_spelt_out, literal_of
 from onehot_lint.remedies.tasks import decode_for_metric, set_task
-from onehot_lint.source import structure, syntax
+from onehot_lint.source import structure
 from onehot_lint.values.base import Arg, replace
 from onehot_lint.values.scalars import text
 from onehot_lint.values.trail import Basis
@@ -137,18 +137,12 @@ def _rename(plan: Plan, measure: Measure, row: Row) -> str:
     site = measure.written.site
     name = describe.name_like(measure, row)
     if (row.name, row.class_name) != (measure.row.name, measure.row.class_name):
-        need(_is_spelt_out(measure))
+        need(is_spelt_out(measure))
         plan.edit(Replace(site, [Quoted(name)]) if measure.style == "string" else Rename(site, name))
     for option, setting in row.sets.items():
         given, text = measure.options.get(option), [literal(setting)]
         plan.edit(Replace(need(literal_of(given.value)), text) if given else SetArgument(site, option, text))
     return name + describe.settings(row)
-
-
-def _is_spelt_out(measure: Measure) -> bool:
-    """One that comes from a variable or a conditional, as in `make(BCELoss)`, has no name of its own to change."""
-    node = measure.written.site.node
-    return measure.written.site.is_literal or measure.shown in (structure.last_name(node), syntax.dotted(node))
 
 
 def _set_scale(plan: Plan, use: LossApplied, row: Row, scale: Scale) -> str:
@@ -167,7 +161,7 @@ def _set_scale(plan: Plan, use: LossApplied, row: Row, scale: Scale) -> str:
         plan.edit(set_argument(site, keyword, given, ["True"]))
     else:
         # A string that is written elsewhere is a setting, which may be printed, saved or overridden.
-        need(site.node is use.loss_arg.site.node and _is_spelt_out(loss))
+        need(site.node is use.loss_arg.site.node and is_spelt_out(loss))
         plan.edit(Replace(site, [Symbol(f"{use.dialect.loss_module}.{row.class_name}"), f"({keyword}=True)"]))
     return f"pass {keyword}=True"
 
@@ -220,7 +214,7 @@ def swap_metric(plan: Plan, use: LossApplied, metric: Metric) -> str:
         need(not (use.row.target == "one-hot" and use.truth.shape.is_column))
         plan.assume("the loss suits the labels")
     if metric.style != "call":
-        need(metric.editable and (_is_spelt_out(metric) or (site.is_name and not value.soft)))
+        need(metric.editable and (is_spelt_out(metric) or (site.is_name and not value.soft)))
         made = Symbol(f"{use.dialect.metric_module}.{row.class_name}")
         plan.edit(Replace(site, spell("{made}(name={name})", made=made, name=Quoted(text(value) or metric.name))))
         # Code that goes through a list of names, to plot or to log them, cannot take an object among them.

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from onehot_lint.facts import predictions, readings, uses
 from onehot_lint.facts.arrays import Form, Labels, source_of
-from onehot_lint.facts.clashes.scoring import sides
 from onehot_lint.facts.dialects import Op
-from onehot_lint.facts.events import CategoryEncoded, Decoded, EstimatorUsed, IndexEncoded, LossApplied, MetricApplied
+from onehot_lint.facts.events import CategoryEncoded, Decoded, EstimatorUsed, IndexEncoded, LossApplied
 from onehot_lint.facts.feeds import TF_DATASET
 from onehot_lint.facts.forms import SIGNS
 from onehot_lint.facts.program import made_by
@@ -53,7 +52,7 @@ def shift_at_encoders(plan: Plan, splits: Sequence[IndexEncoded], losses: Sequen
 def _is_compared_as_it_is(plan: Plan, splits: Sequence[IndexEncoded]) -> bool:
     """With no loss in view, the predictions that the unshifted labels meet cannot be found and shifted back."""
     sources = {source_of(event.given) for event in splits}
-    compared = (side.array for metric in plan.program.all(MetricApplied) for side in sides(metric))
+    compared = (side.array for _, side in predictions.every_side(plan.program))
     return any(getattr(each, "low", None) == 1 and source_of(each) in sources for each in compared)
 
 
@@ -291,7 +290,7 @@ def _with_truths(plan: Plan, numbering: _Numbering, losses: Sequence[LossApplied
     plan.doubt()
     models = {use.model or use.scores.model for use in losses} - {None}
     outputs = {scores.trail for use in losses for scores in plan.program.outputs(use.scores)}
-    for arg, truth, other in (side for metric in plan.program.all(MetricApplied) for side in sides(metric)):
+    for _, (arg, truth, other) in predictions.every_side(plan.program):
         if not (isinstance(truth, Labels) and numbering.changes(truth)):
             continue
         low = other.low if isinstance(other, Labels) else None

@@ -17,7 +17,7 @@ from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Rename, Wrap, need
 from onehot_lint.fixes.templates import Text, chained
 from onehot_lint.remedies.plan import Plan, change, need_every_run
-from onehot_lint.remedies.spelling import dialect_at, spelt
+from onehot_lint.remedies.spelling import apply, dialect_at, for_loss, spelt
 from onehot_lint.source import structure
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.scalars import integer
@@ -244,8 +244,7 @@ def _align(plan: Plan, head: int | None, *sides: Arg) -> bool:
         return False
     labels = first if others[0] is sides[0] else second
     need(others[0].written and labels.backend != "python")
-    dialect = dialect_at(plan, labels.backend or "numpy", others[0].site)
-    plan.edit(Wrap(others[0].site, spelt(dialect, Op.TO_COLUMN if labels.rank == 1 else Op.TO_VECTOR)))
+    apply(plan, others[0].site, labels.backend or "numpy", Op.TO_COLUMN if labels.rank == 1 else Op.TO_VECTOR)
     return True
 
 
@@ -286,10 +285,8 @@ def _second(shape: Shape) -> Shape:
 
 @change
 def put_classes_second(plan: Plan, faulty: Sequence[LossApplied]) -> str:
-    dialect = dialect_at(plan, faulty[0].dialect.tensors, faulty[0].site)
-
     def move(use: LossApplied) -> Text:
-        return spelt(dialect, Op.SWAP_LAST_TWO if use.scores.rank == 3 else Op.CLASSES_SECOND)
+        return for_loss(plan, faulty[0], Op.SWAP_LAST_TWO if use.scores.rank == 3 else Op.CLASSES_SECOND)
 
     def moved(scores: Scores) -> Scores:
         shape = _second(scores.shape)
@@ -308,7 +305,7 @@ def put_classes_second(plan: Plan, faulty: Sequence[LossApplied]) -> str:
 @change
 def flatten_outputs(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     """One row of scores for each target."""
-    text = spelt(dialect_at(plan, faulty[0].dialect.tensors, faulty[0].site), Op.TO_MATRIX)
+    text = for_loss(plan, faulty[0], Op.TO_MATRIX)
     for use in rewrite_outputs(
         plan, faulty, lambda _: text, lambda each: replace(each, shape=Shape((None, each.width)))
     ):

@@ -6,13 +6,11 @@ from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import EVERY_STEP, Scores
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import LossApplied
-from onehot_lint.facts.modules import HeadApplied
-from onehot_lint.facts.program import head_place
 from onehot_lint.facts.shapes import Shape, difference
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import InsertBefore, Intent, Remove, Wrap, need
 from onehot_lint.fixes.templates import SUBJECT, Code, Text
-from onehot_lint.remedies.heads import need_alone, needed_width, revise_scores, set_setting
+from onehot_lint.remedies.heads import head_runs, need_alone, needed_width, revise_scores, set_setting
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import dialect_at, spelt, written
 from onehot_lint.source import structure
@@ -78,9 +76,7 @@ def _put_before(layer: Site, new: Text) -> Intent:
 @change
 def pool_head(plan: Plan, use: LossApplied) -> str:
     """Average the head's scores where the program applies it, so that every reader gets one row a sample."""
-    scores = use.scores
-    runs = [each for each in plan.program.all(HeadApplied) if head_place(each.scores) == head_place(scores)]
-    need(bool(runs) and len({each.site.place for each in runs}) == 1)
+    scores, runs = use.scores, head_runs(plan, use.scores)
     need(all(not each.listed and each.scores.rank == scores.rank for each in runs))
     need(all(each.scores.class_axis == scores.class_axis for each in runs) and scores.activation == "linear")
     rank = need(scores.rank)

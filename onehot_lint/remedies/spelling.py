@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable
 
 from onehot_lint.facts import dialects
-from onehot_lint.facts.arrays import Array
+from onehot_lint.facts.arrays import Array, Scores
 from onehot_lint.facts.dialects import Dialect, Op
+from onehot_lint.facts.events import LossApplied
+from onehot_lint.facts.losses import Measure
 from onehot_lint.facts.shapes import DISTINCT, LARGEST
-from onehot_lint.fixes.intents import need
+from onehot_lint.fixes.intents import Wrap, need
 from onehot_lint.fixes.templates import Part, Text, chained, literals, spell
 from onehot_lint.remedies.plan import Plan
+from onehot_lint.source import structure, syntax
 from onehot_lint.values import naming
 from onehot_lint.values.base import Value
 from onehot_lint.values.objects import External
@@ -35,6 +38,22 @@ def dialect_at(plan: Plan, backend: str | None, site: Site) -> Dialect:
 
 def spelt(dialect: Dialect, op: Op, **holes: Part | Text | int) -> Text:
     return spell(need(dialect.spell.get(op)), **holes)
+
+
+def apply(plan: Plan, site: Site, backend: str | None, op: Op, **holes: Part | Text | int) -> None:
+    """Put an operation around the array that is written at a site."""
+    plan.edit(Wrap(site, spelt(dialect_at(plan, backend, site), op, **holes)))
+
+
+def for_loss(plan: Plan, use: LossApplied, op: Op, **holes: Part | Text | int) -> Text:
+    """An operation on the tensors that a loss takes."""
+    return spelt(dialect_at(plan, use.dialect.tensors, use.site), op, **holes)
+
+
+def class_axis(scores: Scores) -> int:
+    """As people write it: 1 if it is the second, and otherwise counted from the end."""
+    axis = need(scores.class_axis)
+    return 1 if scores.rank and scores.rank + axis == 1 else axis
 
 
 def argmax(plan: Plan, array: Array, site: Site, backend: str | None = None) -> Text:
@@ -78,6 +97,12 @@ def sorted_levels(levels: Collection[Hashable] | None) -> Text | None:
         return None
     names = sorted(each for each in levels if isinstance(each, str))
     return ["[", *literals([*names, *sorted(each for each in levels if isinstance(each, int | float))]), "]"]
+
+
+def is_spelt_out(measure: Measure) -> bool:
+    """One that comes from a variable or a conditional, as in `make(BCELoss)`, has no name of its own to change."""
+    node = measure.written.site.node
+    return measure.written.site.is_literal or measure.shown in (structure.last_name(node), syntax.dotted(node))
 
 
 def literal_of(value: Value) -> Site | None:

@@ -15,8 +15,8 @@ from onehot_lint.facts.verbs import BY_CLASS, CUTS
 from onehot_lint.fixes.intents import Remove, Rename, Replace, Wrap, need, set_argument
 from onehot_lint.fixes.templates import literal
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import argmax, literal_of, written
-from onehot_lint.source import structure, syntax
+from onehot_lint.remedies.spelling import argmax, is_spelt_out, literal_of, written
+from onehot_lint.source import structure
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.scalars import integer, text
 
@@ -85,7 +85,7 @@ def _switch(plan: Plan, measure: Measure, row: Row, options: dict[str, Arg]) -> 
         if (name := need(tasks.metric_name(row, value))) != text(value):
             plan.edit(Replace(need(literal_of(value)), [literal(name)]))
     if not row.sets:
-        need(measure.shown in (structure.last_name(site.node), syntax.dotted(site.node)))
+        need(is_spelt_out(measure) and not site.is_literal)
         plan.edit(Rename(site, describe.name_like(measure, row)))
     for option, setting in row.sets.items():
         if given := options.get(option):

@@ -16,8 +16,9 @@ from onehot_lint.facts.shapes import difference
 from onehot_lint.facts.verbs import LOOKS, Verb
 from onehot_lint.fixes.intents import InsertBefore, Intent, NoFixError, Replace, SetArgument, Wrap, need, set_argument
 from onehot_lint.fixes.templates import Code, listed, spell
+from onehot_lint.remedies.heads import need_only_count
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import written
+from onehot_lint.remedies.spelling import class_axis, written
 from onehot_lint.source import structure
 from onehot_lint.values import naming
 from onehot_lint.values.base import Arg, Value
@@ -164,9 +165,8 @@ def follow_scores(plan: Plan, inferred: Splits) -> str:
         local, visible = event.site.frame.scope.fields, naming.visible(event.site).items()
         beside = ((name, each) for name, each in visible if name in local and isinstance(each, Scores))
         name, scores = need(next((pair for pair in beside if pair[1].class_axis), None))
-        axis = need(scores.class_axis)
         need(not event.traits.converts)
-        plan.edit(_with_width(event, f"{name}.shape[{1 if scores.rank and scores.rank + axis == 1 else axis}]"))
+        plan.edit(_with_width(event, f"{name}.shape[{class_axis(scores)}]"))
     plan.assume("they have one column for each class")
     return "take the width from the scores"
 
@@ -256,8 +256,7 @@ def _definition(width: Arg) -> Site | None:
     origin, *others = width.value.trail.origins()
     if others or not (origin.site.is_literal or origin.site.has_call):
         return None
-    # Other code that takes it for the count would be left with the wrong one.
-    need(uses.verbs(origin) <= {Verb.SIZE, Verb.PRINT, Verb.AS_NUMBER})
+    need_only_count(origin)
     return origin.site
 
 
