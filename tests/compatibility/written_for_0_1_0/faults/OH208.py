@@ -1,0 +1,17 @@
+import keras
+from sklearn.datasets import load_iris
+
+keras.utils.set_random_seed(0)
+x, y = load_iris(return_X_y=True)
+x = (x - x.mean(axis=0)) / x.std(axis=0)
+
+model = keras.Sequential([keras.layers.Dense(3, activation="softmax")])
+model.compile(
+    keras.optimizers.Adam(0.1),
+    loss="sparse_categorical_crossentropy",
+    metrics=[keras.metrics.CategoricalAccuracy(name="accuracy")],
+)
+model.fit(x, y, epochs=15, verbose=0)
+
+_, shown = model.evaluate(x, y, verbose=0)
+assert shown > 0.85, shown

@@ -1,0 +1,2 @@
+import keras
+(x, y), _ = keras.datasets.mnist.load_data()
