@@ -1,8 +1,9 @@
+import json
 import re
 
 import pytest
 
-from onehot_lint import Options, codes, lint_paths
+from onehot_lint import Options, __version__, codes, lint_paths
 from onehot_lint.report import full
 from tests.catalogue import CATALOGUE, ERRORS, README, errors_page, with_rule_table
 
@@ -30,3 +31,13 @@ def test_links_and_rule_codes_exist(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
     assert set(re.findall(r"\bOH\d{3}\b", text)) <= codes.NAMES.keys()
+
+
+def test_the_version_is_the_same_everywhere():
+    def text(name):
+        return (README.parent / name).read_text(encoding="utf-8")
+
+    pinned = {version for page in PAGES for version in re.findall(r"(?:rev: |onehot-lint@)(\S+)", text(page))}
+    assert pinned == {f"v{__version__}"}
+    assert json.loads(text("editors/vscode/package.json"))["version"] == __version__
+    assert re.findall(r"^## (\d\S+)", text("CHANGELOG.md"), re.MULTILINE)[0] == __version__
