@@ -36,6 +36,8 @@ FACTS = {
     "x @ rng.normal(size=4) > 0": "integers 0 to 1, shape (n,)",
     "x.argmin(axis=1)": "integers within 0 to 3, shape (n,)",
     "rows.argmax(axis=1)": "integers 0 to 2, shape (n,)",
+    "np.eye(3)[y - 1].argmax(axis=1)": "integers within 0 to 2, shape (n,)",
+    "keras.utils.pad_sequences([[[2], [3]], [[4]]], 2)[:, :, 0]": "class indices, shape (n, 2)",
     "np.repeat([1, 2, 3], 20)": "integers 1 to 3, shape (n,)",
     "np.tile(np.arange(3), 20)[:30]": "integers 0 to 2, shape (n,)",
     "np.repeat(np.arange(3), 20)[:30]": "integers within 0 to 2, shape (n,)",

@@ -315,6 +315,7 @@ def pad_sequences(call: Call) -> Value:
         array = array.formless() if array.is_rows else replace(array, high=None, levels=None)
     shape = Shape((array.shape.rows, length.value if length else None))
     if isinstance(array, Labels) and array.form in (Form.INDEX, Form.ID_LISTS):
+        shape = Shape((*shape.dims, *array.shape.dims[2:])) if array.rank else shape
         return passed(call, array, shape=shape, form=Form.INDEX, backend="numpy", low=None, exact=False, classes=None)
     if isinstance(array, Labels) and array.is_rows and array.rank != 2:
         return passed(call, array, shape=shape.appended(array.width), backend="numpy")

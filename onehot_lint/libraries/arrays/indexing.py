@@ -15,7 +15,7 @@ from onehot_lint.libraries.arrays.stored import kept_columns
 from onehot_lint.libraries.arrays.subscripts import is_ellipsis, is_new_axis, is_single, is_whole, parts_of, sliced
 from onehot_lint.libraries.arrays.support import adopted, axis_of, passed, plain, settled, subset, without_classes
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Arg, Unknown, Value, current, replace
+from onehot_lint.values.base import Arg, Value, current, replace
 from onehot_lint.values.containers import Seq, Slice, stream_of
 from onehot_lint.values.scalars import Const, Scalar, integer
 from onehot_lint.values.softness import is_read
@@ -93,14 +93,20 @@ def rows(call: Call, array: Array, index: Value) -> Array:
     if is_single(index):
         return element(call, array, _is_chosen(index) or _skips_rows_of_file(array, index))
     picker = as_labels(call, index)
-    if picker.dtype == "bool" or picker.rank is None or isinstance(index, Unknown):
+    if picker.dtype == "bool" or picker.rank is None or _may_mask_several_axes(array, picker):
         masked = picker.dtype == "bool" and picker.rank == 1
-        shape = array.shape.with_rows(None) if masked else Shape(array.shape.dims[not array.shape.open :], True)
+        # A mask that is out of view takes away as many axes as it has.
+        shape = array.shape.with_rows(None) if masked else Shape(array.shape.dims[not array.shape.open :][-1:], True)
         if picker.dtype == "bool" and (picker.rank or 0) > 1:
             shape = Shape((None, *array.shape.dims[picker.rank :])) if array.rank else UNKNOWN_SHAPE
         is_split = masked and all(step.note == SPLIT_MASK for step in picker.trail.origins())
         made = subset(call, array, not is_split, shape=shape, many=array.many and masked)
         made.trail.reorders = picker.dtype != "bool"
+        made = (
+            replace(made, class_axis=None)
+            if isinstance(made, Scores) and not masked and made.class_axis != -1
+            else made
+        )
         return without_classes(made) if array.rank == 1 or (picker.dtype == "bool" and not masked) else made
     shape = array.shape if array.shape.open else Shape((*picker.shape.dims, *array.shape.dims[1:]))
     spans = picker.exact and picker.low == 0 and difference(picker.classes, array.shape.rows) == 0
@@ -112,6 +118,12 @@ def rows(call: Call, array: Array, index: Value) -> Array:
         complete = spans and picker.complete and array.complete
         made = replace(made, mixed=picker.mixed or (made.mixed and not spans), complete=complete)
     return without_classes(made) if array.rank == 1 else made
+
+
+def _may_mask_several_axes(array: Array, picker: Labels) -> bool:
+    """PyTorch also takes bytes for a mask."""
+    is_bytes = picker.dtype == "uint8" and array.backend == "torch"
+    return (picker.rank or 0) > 1 and (is_bytes or (picker.dtype is None and (picker.high or 0) <= 1))
 
 
 def _skips_rows_of_file(array: Array, index: Value) -> bool:
@@ -167,10 +179,10 @@ def _trailing(call: Call, array: Array, parts: list[Value], unsure: bool) -> Arr
         if not is_single(part):
             kept.append(sliced(size, part) if isinstance(part, Slice) else size)
     shape = Shape(tuple(kept), array.shape.open)
-    lastis_whole = not parts or is_whole(parts[-1])
+    last_is_whole = not parts or is_whole(parts[-1])
     at = array.class_axis if isinstance(array, Scores) else -1
-    made = reshaped(call, array, shape, -1 if lastis_whole and at == -1 else None)
-    if lastis_whole or is_new_axis(parts[-1]):
+    made = reshaped(call, array, shape, -1 if last_is_whole and at == -1 else None)
+    if last_is_whole or is_new_axis(parts[-1]):
         return made
     return _some_columns(call, array, made, parts[-1])
 

@@ -42,8 +42,9 @@ def concatenate(call: Call) -> Value | None:
         return reshaped(call, joined, VECTOR, None)
     if name == "vstack" and joined.rank in (0, 1):
         return reshaped(call, joined, Shape((None, joined.shape.last or (ONE if joined.rank == 0 else None))), -1)
-    if name == "column_stack" or (name == "hstack" and joined.rank not in (0, 1)) or axis_of(call, 1, 0) != 0:
-        return _side_by_side(joined, arrays, bool(counted), name == "column_stack")
+    axis = axis_of(call, 1, 0)
+    if name == "column_stack" or (name == "hstack" and joined.rank not in (0, 1)) or axis != 0:
+        return _side_by_side(joined, arrays, bool(counted) and axis in (0, 1, -1), name == "column_stack")
     return _end_to_end(joined, counted)
 
 
@@ -66,9 +67,14 @@ def row_wise(call: Call) -> Value | None:
 
 
 def _filled(call: Call, values: Sequence[Value]) -> list[Array]:
-    """An empty array to append to adds nothing."""
+    """An empty array to append to adds no values, but its type counts."""
     arrays = [as_array(call, value) for value in values]
-    return [each for each in arrays if not each.is_empty] or arrays
+    empty = {each.dtype for each in arrays if each.is_empty}
+    return [each if empty <= {each.dtype} else _promoted(each) for each in arrays if not each.is_empty] or arrays
+
+
+def _promoted(array: Array) -> Array:
+    return replace(array, dtype="float" if array.floating else "str" if array.dtype == "str" else None)
 
 
 def _together(call: Call, arrays: list[Array]) -> Array:

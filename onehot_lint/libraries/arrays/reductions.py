@@ -59,7 +59,8 @@ def argmax(call: Call, paired: bool = False) -> Labels:
         exact=bool(size) and array.many and axis in (1, -1) and _is_made_of_noise(array),
         predicted_by=array.model if isinstance(array, Scores) else getattr(array, "predicted_by", None),
     )
-    if hot and hot.high is not None:
+    # An id that had no column of its own does not come back.
+    if hot and hot.high is not None and (hot.low or 0) >= 0 and (size is None or hot.high < size):
         result = replace(
             result, low=hot.low, high=hot.high, exact=hot.exact, complete=hot.complete, classes=hot.classes
         )

@@ -59,15 +59,21 @@ def reshape(call: Call) -> Value:
     wide = len(shape.dims) <= 2 if isinstance(array, Scores) else isinstance(array, Labels) and array.is_rows
     change = difference(shape.last, array.shape.last)
     same_last = change == 0 or (change is None and wide and shape.last is not None and integer(shape.last) != 1)
-    keeps_rows = not difference(shape.rows, array.shape.rows) and not (integer(shape.rows) == 1 and array.many)
-    keeps_rows &= not (array.shape.rows is None and shape.rows is not None and shape.rows.trail.site.is_literal)
-    if shape.rank == 2 and shape.last is None and keeps_rows:
+    if shape.rank == 2 and shape.last is None and _counts_rows(shape.rows, array):
         made = _as_matrix(call, array, shape.rows)
     else:
         made = reshaped(call, array, shape, -1 if same_last and _class_axis(array) == -1 else None)
     if isinstance(array, Scores) and array.class_axis == -1 and _straddles(array.shape.last, shape):
         made.trail.note = REGROUPED
     return _noting_rows(call, array, replace(made, many=array.many and integer(shape.rows) != 1))
+
+
+def _counts_rows(count: Dim, array: Array) -> bool:
+    """The size of a batch need not, since the choices or steps of its samples may have been folded into the rows."""
+    recipe = count and count.trail.recipe
+    if recipe and recipe.template in ("len({})", "{}.shape[0]") and isinstance(recipe.operand, Array):
+        return recipe.operand.shape == array.shape and recipe.operand.trail in array.trail.ancestry(passing_only=True)
+    return difference(count, array.shape.rows) == 0
 
 
 def _straddles(width: Dim, shape: Shape) -> bool:
@@ -120,7 +126,8 @@ def squeeze(call: Call) -> Value:
     shape, axis, at = array.shape, axis_of(call, 1), _class_axis(array)
     if call.given(1, "axis", "dim") is None:
         dims = tuple(dim for dim in shape.dims if integer(dim) != 1)
-        unsure = shape.open or any(integer(dim) is None for dim in dims[1:])
+        may_be_single = array.batch and not array.many
+        unsure = shape.open or any(integer(dim) is None for dim in dims[not may_be_single :])
         kept_last = (integer(shape.last) or 2) != 1 and at == -1 and bool(shape.dims)
         last = dims[-1:] if kept_last and (integer(shape.last) or (isinstance(array, Labels) and array.is_rows)) else ()
         return reshaped(call, array, Shape(last, True) if unsure else Shape(dims), -1 if kept_last else None)

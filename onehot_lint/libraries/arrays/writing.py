@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from onehot_lint.facts.arrays import FILLED, IMMUTABLE, Array, Form, Labels, Scores
 from onehot_lint.facts.masks import FILLERS
+from onehot_lint.facts.uses import name_of
 from onehot_lint.flow import escapes
 from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.library import ANY, Call, lookup
@@ -166,13 +167,20 @@ def _marked(call: Call, array: Labels, parts: list[Value], fresh: bool) -> Label
         (fresh or (again and loops > 0)) and loops < array.rank and not (flow.loop and flow.loop.copies > 1 and loops)
     )
     paired = len(parts) == 2 and isinstance(parts[0], Array) and parts[0].rank == 1 and loops == 0
-    if once and (is_single(column) or paired):
+    if once and (is_single(column) or paired) and all(map(_numbers_rows, parts[:-1])):
         ids = as_labels(call, column)
         known = {"low": ids.low, "high": ids.high, "exact": ids.exact} if ids.form is Form.INDEX else {}
         return replace(Labels(**array.common(), form=Form.ONE_HOT, blank=array.blank), **known)  # type: ignore[arg-type]
     made = Labels(**array.common(), low=0, high=1, blank=array.blank)
     made = replace(made, several=array.width) if _marks_several(call, parts, loops) else made
     return made if array.rank == 1 else replace(made, form=Form.FLAGS, independent=loops >= array.rank)
+
+
+def _numbers_rows(part: Value) -> bool:
+    """Positions that come from data may name a row twice, or be the classes of a matrix with a column a sample."""
+    if not isinstance(part, Array) or (isinstance(part, Labels) and part.counts_up):
+        return True
+    return all(name_of(step.site) in ("arange", "range") for step in part.trail.origins())
 
 
 def _marks_several(call: Call, parts: list[Value], loops: int) -> bool:

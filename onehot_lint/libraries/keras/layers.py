@@ -134,15 +134,20 @@ def _output(call: Call, layer: Layer, value: Value) -> Value:
     if name.lower() in _MERGES:
         return _merged(call, value, name.lower())
     array = Array(value.trail) if isinstance(value, Seq) else as_array(call, value)
-    declared = _declared_input(made)
-    if declared and not declared.open and not isinstance(array, Scores):
-        array = Array(call.passing(array), declared)
     effect = _effect_of(name)
     result = effect(call, made, array) if effect else None
     if isinstance(result, Scores):
         given = made.arg(None, "name")
         return replace(result, name=text(given.value) if given else None, backend="tensorflow")
     return result or made.unknown(f"the layer {name} is not modelled")
+
+
+def as_declared(call: Call, first: Layer, value: Value) -> Value:
+    """The input of a `Sequential`. Keras ignores the shape that any other layer declares."""
+    declared = _declared_input(first.made)
+    if not declared or declared.open or isinstance(value, Scores):
+        return value
+    return Array(call.passing(value if isinstance(value, Seq) else as_array(call, value)), declared)
 
 
 def _declared_input(made: Call) -> Shape | None:
@@ -153,7 +158,8 @@ def _declared_input(made: Call) -> Shape | None:
 
 def _merged(call: Call, inputs: Value, how: str) -> Array:
     arrays = [as_array(call, part) for part in call.items(inputs).parts()]
-    ranks = {array.rank for array in arrays} - {None}
+    # All but a concatenation broadcast, so a part of unknown rank may have more axes than the others.
+    ranks = {array.rank for array in arrays} - ({None} if how == "concatenate" else set())
     rank = ranks.pop() if len(ranks) == 1 else None
     return Array(call.step(f"{how} of several layers", *arrays), of_rank(rank) if rank else UNKNOWN_SHAPE)
 
@@ -327,13 +333,15 @@ def _recurrent(call: Call, made: Call, array: Array) -> Array | None:
 
 @_effect("TimeDistributed")
 def _time_distributed(call: Call, made: Call, array: Array) -> Value:
-    is_scores = isinstance(array, Scores)
-    result = call.invoke(
-        made.value(0, "layer"), array if is_scores else plain(call, array, shape=array.shape.without(1))
-    )
+    shape = array.shape.without(1)
+    if isinstance(array, Scores):
+        step: Array = replace(array, shape=shape if array.rank else Shape(array.shape.dims[-1:], open=True))
+    else:
+        step = plain(call, array, shape=shape)
+    result = call.invoke(made.value(0, "layer"), step)
     if not isinstance(result, Array):
         return result
-    rank = array.rank if is_scores else result.rank and result.rank + 1
+    rank = result.rank and result.rank + 1
     shape = of_rank(rank, result.shape.last) if rank else Shape((None, None, result.shape.last), open=True)
     return passed(call, result, shape=shape)
 

@@ -9,7 +9,7 @@ from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.parts import one_part, rewire, some_part
 from onehot_lint.libraries.arrays.support import passed
-from onehot_lint.libraries.keras.layers import Layer, apply
+from onehot_lint.libraries.keras.layers import Layer, apply, as_declared
 from onehot_lint.libraries.keras.spelling import api_of
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Unknown, Value, replace
@@ -120,6 +120,8 @@ def outputs(call: Call, model: Instance, inputs: Value) -> Value:
         return call.read(model, OUTPUTS) or call.unknown("a model whose layers are out of view")
     layers = _layers(call, model)
     value = inputs if layers.rest is None else Unknown(call.site, "layers that differ between branches or passes")
+    if layers.rest is None and layers.tail and isinstance(layers.tail[0], Layer):
+        value = as_declared(call, layers.tail[0], value)
     for layer in layers.tail:
         if isinstance(layer, Array):
             value = layer
@@ -157,6 +159,10 @@ def _predicted(call: Call, result: Value, inputs: Value, streamed: bool) -> Valu
         return passed(call, result, many=getattr(inputs, "many", False)) if isinstance(result, Array) else result
     given = as_array(call, inputs) if not isinstance(inputs, Seq) else Array()
     order = getattr(inputs, "loader", None)
+    if isinstance(result, Labels):
+        # The model decodes its own scores.
+        many = streamed or given.many
+        return passed(call, result, backend="numpy", many=many, order=order, predicted_by=call.instance)
     scores = result if isinstance(result, Scores) else Scores(result.trail)
     made_scores = replace(
         scores,

@@ -202,7 +202,7 @@ def _width(columns: Value) -> Value | None:
     if isinstance(columns, Slice):
         return Const(1) if columns.known == slice(-1, None) else sliced(None, columns)
     members = columns.exact if isinstance(columns, Seq) else None
-    return Const(len(members)) if members else None
+    return Const(len(members)) if members and None not in map(integer, members) else None
 
 
 @library.method(LOCATOR, "__setitem__")

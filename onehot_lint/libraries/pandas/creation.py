@@ -85,7 +85,10 @@ def concat(call: Call) -> Value | None:
 def join(call: Call) -> Value:
     other = call.value(1, "other", "right")
     call.ignore_others()
-    made = beside(call, [call.first, *(map(current, other.parts()) if isinstance(other, Seq) else [other])])
+    others = [current(each) for each in other.parts()] if isinstance(other, Seq) else [other]
+    # Where both have a name, it is a key, or it is left to the first frame, or both get a suffix.
+    made = beside(call, [call.first, *others])
+    made = changed(call, made, columns={**made.columns, **getattr(call.first, "columns", {})})
     if call.name == "join" and not call.has("how"):
         return made
     # Rows without a match are dropped.

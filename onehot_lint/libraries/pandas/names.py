@@ -10,6 +10,7 @@ from onehot_lint.flow.operators import OPERATE
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.subscripts import is_single
+from onehot_lint.libraries.arrays.support import dtype_of
 from onehot_lint.libraries.arrays.tables import Categorical, Names, names_in, table_of
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value
@@ -102,11 +103,17 @@ def some_names(call: Call) -> Value:
 def select_types(call: Call) -> Value:
     table, included, excluded = table_of(call), call.given(1, "include"), call.given(2, "exclude")
     asked = included or excluded
-    wanted = {sort_named(each) for each in unpacked(asked.value) or [asked.value]} if asked else {None}
+    listed = unpacked(asked.value) or [asked.value] if asked else []
+    # One type of number picks only some of the numbers.
+    wanted = {None if _is_one_type_of_number(each) else sort_named(each) for each in listed} or {None}
     sorts = {name: sort_of(held) for name, held in tables.known_columns(call, table).items()}
     if not table.closed or (included and excluded) or None in wanted | set(sorts.values()):
         return tables.some_columns(call, table)
     return tables.picked(call, table, [name for name, sort in sorts.items() if (sort in wanted) == bool(included)])
+
+
+def _is_one_type_of_number(value: Value) -> bool:
+    return dtype_of(value) is not None and sort_named(value) == "number"
 
 
 @library.attribute("series", "dtype", "dtypes")

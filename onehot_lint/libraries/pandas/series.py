@@ -97,6 +97,8 @@ def to_frame(call: Call) -> Value:
 
 @library.method("series", "dropna", "sample", "head", "tail", "drop_duplicates")
 def shorter(call: Call) -> Value:
+    if integer(call.option(None, "axis", 0)) != 0:
+        return finish(call, Array(call.step("", call.first), backend="pandas"))
     call.ignore_others()
     made = subset(call, as_array(call, call.first), by_value=True)
     made.trail.reorders = call.name == "sample"
@@ -136,7 +138,8 @@ def mapped(call: Call) -> Value:
         made = _computed(call, array, mapping)
     else:
         call.ignore_others()
-        made = plain(call, array, codings=frozenset())
+        # A function of each row of dummies may give anything.
+        made = plain(call, array, shape=UNKNOWN_SHAPE if array.rank == 2 else array.shape, codings=frozenset())
     return finish(call, made) if call.name == "replace" else made
 
 

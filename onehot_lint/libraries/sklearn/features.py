@@ -13,14 +13,15 @@ from onehot_lint.libraries.arrays.support import plain
 from onehot_lint.libraries.arrays.tables import doubted
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
+from onehot_lint.values.containers import unpacked
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import Const, flag
+from onehot_lint.values.scalars import Const, flag, integer
 
 TRANSFORMER, IMPUTER, MIXER = "sklearn.transformer", "sklearn.imputer", "sklearn.mixer"
 _WRAPPED = "<output container>"
 _SCALER = "sklearn.scaler"
 _OF_EACH_COLUMN = ("StandardScaler", "MinMaxScaler")
-"""They leave no three classes whole."""
+"""With their usual options, they leave no three classes whole."""
 _PREPROCESSING = ("sklearn.preprocessing",)
 
 
@@ -28,11 +29,11 @@ _PREPROCESSING = ("sklearn.preprocessing",)
 @library.function("QuantileTransformer", "PowerTransformer", within=_PREPROCESSING)
 def scaler(call: Call) -> Value:
     call.ignore_others()
-    return Instance(
-        call.site,
-        (_SCALER, TRANSFORMER) if call.short_name in _OF_EACH_COLUMN else (TRANSFORMER,),
-        {"copy": call.option(None, "copy", True)},
-    )
+    span = [integer(end) for end in unpacked(call.value(0, "feature_range")) or ()]
+    has_options = bool(call.args) or call.partial or call.has("feature_range", "with_std")
+    is_fractional = call.short_name in _OF_EACH_COLUMN and (not has_options or span == [0, 1])
+    kinds = (_SCALER, TRANSFORMER) if is_fractional else (TRANSFORMER,)
+    return Instance(call.site, kinds, {"copy": call.option(None, "copy", True)})
 
 
 @library.function("SimpleImputer", "KNNImputer", "IterativeImputer", within=("sklearn.impute",))

@@ -21,8 +21,9 @@ _POOLS = [f"{style}{kind}_pool{axes}d" for style in ("", "adaptive_") for kind i
 def resampled(call: Call, array: Array, axes: int, size: Value | None, averages: bool) -> Array:
     """`size` is the output size of an adaptive pooling. Logits stay logits, and averaged probabilities stay such."""
     to_one = size is not None and all(integer(each) == 1 for each in unpacked(size) or [size])
-    leading = array.shape.dims[:-axes] if array.rank else (None, None)
-    shape = Shape((*leading, *[ONE if to_one else None] * axes))
+    # With no axis for the channels, the samples are taken for them.
+    leading = array.shape.dims[:-axes] if array.rank else (None,)
+    shape = Shape((*leading, *[ONE if to_one else None] * axes), array.shape.open)
     if not isinstance(array, Scores) or array.class_axis != -axes - 1:
         return plain(call, array, shape=shape)
     keeps_kind = array.activation == "linear" or (averages and array.is_probabilities)
