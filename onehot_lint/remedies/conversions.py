@@ -108,17 +108,17 @@ def one_hot(plan: Plan, use: LossApplied, count: Value, in_stream: bool = False)
         plan.assume("the labels are numbered from 0")
     dialect = dialect_at(plan, use.dialect.tensors, site) if in_stream else dialect_of_target(plan, use)
     if Op.ONE_HOT not in dialect.spell:
-        return spelt(use.dialect, Op.ONE_HOT, count=written(count, site))
+        return spelt(use.dialect, Op.ONE_HOT, count=written(plan, count, site))
     # An encoder of tensors keeps a last axis of one.
     is_column = integer(labels.shape.last) == 1
     need(not is_column or labels.rank == 2)
     squeeze = [spelt(dialect, Op.DROP_AXIS, axis=-1)] if is_column else []
     cast = [spelt(dialect, Op.TO_INDEX)] if dialect.index_types and labels.dtype not in dialect.index_types else []
-    return chained(*squeeze, *cast, spelt(dialect, Op.ONE_HOT, count=written(count, site)))
+    return chained(*squeeze, *cast, spelt(dialect, Op.ONE_HOT, count=written(plan, count, site)))
 
 
 def _encode_stream(plan: Plan, first: LossApplied, count: Value) -> None:
-    need(written(count, need(first.data).site).partition(".")[0] not in ("x", "y"))
+    need(written(plan, count, need(first.data).site).partition(".")[0] not in ("x", "y"))
     for use in map_targets(plan, first, one_hot(plan, first, count, in_stream=True)):
         need(forms.is_ids(use))
         plan.revise(use, labels=as_rows(use.truth, count))
@@ -252,7 +252,7 @@ def encode_alike(plan: Plan, odd: Sequence[LossApplied], right: LossApplied) -> 
             site = use.target.site
             texts = [spell("{name}.transform({})", name=need(naming.name_of(need(encoder.instance), site)))]
             if isinstance(model.encoding, IndexEncoded):
-                texts.append(spelt(use.dialect, Op.ONE_HOT, count=written(need(model.width), site)))
+                texts.append(spelt(use.dialect, Op.ONE_HOT, count=written(plan, need(model.width), site)))
             rewrite_target(plan, use, chained(*texts), model)
     return "encode every split alike"
 

@@ -132,7 +132,7 @@ def keep_multi_hot(plan: Plan, splits: Sequence[IndexEncoded], losses: Sequence[
                 else need(labels.classes if event.inferred else need(event.width).value)
             )
             need((follows or not difference(count, head)) and counts.covers(count, [labels]))
-            _mark_ids(plan, event, written(count, event.site))
+            _mark_ids(plan, event, written(plan, count, event.site))
         else:
             need(follows or not difference(labels.width, head))
             _remove(plan, event, splits)
@@ -224,7 +224,7 @@ def keep_indices(plan: Plan, splits: Sequence[IndexEncoded]) -> str:
             name = naming.name_of(splits[0].source.value, site) or need(naming.name_of(splits[0].result, site))
             plan.edit(Replace(site, spell("int($numpy.max({name})) + 1", name=name)))
         else:
-            plan.edit(Replace(site, [written(need(splits[0].width).value, site)]))
+            plan.edit(Replace(site, [written(plan, need(splits[0].width).value, site)]))
     plan.keeps_results = True
     return f"keep the integers and {plan.make(swap_loss(losses, 'index'))}"
 

@@ -103,6 +103,8 @@ def pass_indices(plan: Plan, fit: EstimatorUsed) -> str:
     coded = [each for use in fits if isinstance(each := getattr(use.labels, "encoding", None), CategoryEncoded)]
     if not all(predictions.are_positions(each.given) for each in coded):
         need(all(map(predictions.counts_from_zero, truths)))
+        # With nothing in view to compare them with, it is a saved copy that will predict the new numbers.
+        need(bool(truths) or not any(uses.verbs(use.estimator) & {Verb.SAVE, Verb.OUT_OF_VIEW} for use in fits))
         need(not any(isinstance(use.estimator.fields.get("class_weight"), Dict) for use in fits))
         if not all(truth.codings for truth in truths):
             plan.assume("the classes are numbered from 0 with no gap")

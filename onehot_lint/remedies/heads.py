@@ -49,7 +49,7 @@ def set_width(plan: Plan, use: LossApplied, units: int | None = None, per_label:
     need(is_same(head.width.value, need(scores.width)) and difference(count, scores.width) != 0)
     # After a relu, it is a hidden layer, and the last one is missing.
     need(scores.before is None or scores.before.activation != "relu")
-    intent = set_setting(scores, head.site, head.width, lambda site: [written(count, site)])
+    intent = set_setting(scores, head.site, head.width, lambda site: [written(plan, count, site)])
     if intent.site.node is head.width.site.node and not intent.site.is_literal:
         need_only_count(head.width.value.trail.origins()[0])
     if intent.site.frame.parsed.is_settings:

@@ -33,7 +33,7 @@ def ignore_filler(plan: Plan, faulty: Sequence[LossApplied], filler: Filler) -> 
             # The loss stops skipping its default, and PyTorch refuses the option beside rows of probabilities.
             its = filler_of(program, other.truth)
             need(its.number == filler.number if its else other.truth.is_ids and (other.truth.low or 0) >= 0)
-        plan.edit(SetArgument(measure.written.site, option, [written(count, measure.written.site)]))
+        plan.edit(SetArgument(measure.written.site, option, [written(plan, count, measure.written.site)]))
     plan.doubt()
     return f"pass {option}={filler.number}"
 
@@ -47,7 +47,7 @@ def fill_with_ignored(plan: Plan, faulty: Sequence[LossApplied], filler: Filler)
     need(all(use.truth.dtype in ("int64", "int32") for use in faulty))
     places = {use.site.place for use in faulty} | {need(filler.marked).site.place}
     need(all(use.site.place in places for use in need(filler.marked).step.readers()))
-    plan.edit(Replace(given.site, [written(ignored, given.site)]))
+    plan.edit(Replace(given.site, [written(plan, ignored, given.site)]))
     plan.doubt()
     return f"fill with {integer(ignored)}, which is ignored"
 

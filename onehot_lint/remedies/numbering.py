@@ -278,7 +278,7 @@ def number_at_losses(plan: Plan, first: LossApplied) -> str:
         labels = replace(use.truth, form=Form.INDEX, low=0, high=None, levels=None, dtype=dtype)
         if first.row.target == "one-hot":
             need(labels.backend != use.dialect.tensors)
-            texts.append(spelt(use.dialect, Op.ONE_HOT, count=written(need(width), site)))
+            texts.append(spelt(use.dialect, Op.ONE_HOT, count=written(plan, need(width), site)))
             labels = as_rows(labels, width)
         rewrite_target(plan, use, chained(*texts), labels)
     return _with_truths(plan, numbering, every)

@@ -92,6 +92,6 @@ def fit_reshape(plan: Plan, use: LossApplied) -> str:
     """Give the last layer the width of the rows that its output is cut into, if that is what the labels need."""
     scores, head, count = use.scores, need(use.scores.head), need(use.scores.shape.last)
     need(difference(needed_width(plan.program.splits(use)), count) == 0)
-    intent = set_setting(scores, head.site, head.width, lambda site: [written(count, site)])
+    intent = set_setting(scores, head.site, head.width, lambda site: [written(plan, count, site)])
     revise_scores(plan, use, [intent], lambda each: replace(each, class_axis=-1))
     return f"give the last layer {integer(count)} outputs"

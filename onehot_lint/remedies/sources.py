@@ -34,7 +34,7 @@ def encode_at_source(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     if count and not {each.site for each in reads}.isdisjoint(step.site for step in count.trail.ancestry()):
         plan.edit(Wrap(site, spelt(first.dialect, Op.ONE_HOT_UNCOUNTED)))
     else:
-        plan.edit(Wrap(site, spelt(first.dialect, Op.ONE_HOT, count=written(need(count), site))))
+        plan.edit(Wrap(site, spelt(first.dialect, Op.ONE_HOT, count=written(plan, need(count), site))))
     for use in losses:
         plan.revise(use, labels=as_rows(use.truth, count))
     plan.follow([*reads, *predictions.taken_for_rows(plan.program, first.truth)])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable
 
 from onehot_lint.facts import dialects
-from onehot_lint.facts.arrays import Array, Scores
+from onehot_lint.facts.arrays import Array, Scores, source_of
 from onehot_lint.facts.dialects import Dialect, Op
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.losses import Measure
@@ -67,12 +67,19 @@ def operated(array: Array, operation: str, backend: str | None = None) -> Text:
     return chained(as_array, spell(f"{{}} {operation}"))
 
 
-def written(count: Value, site: Site) -> str:
+def written(plan: Plan, count: Value, site: Site) -> str:
     """By a name that holds this very count, or else as its number. A default is copied only into a settings file."""
     if name := _named(count, site):
         return name
     need(isinstance(count, Const) and (count.trail.basis in (Basis.CODE, Basis.READ) or site.frame.parsed.is_settings))
+    need(literal_of(count) is not None or not _is_of_chosen_data(plan, count))
     return str(getattr(count, "value", ""))
+
+
+def _is_of_chosen_data(plan: Plan, count: Value) -> bool:
+    """The count of a data set that an option chose holds for that option alone."""
+    chosen = (use.truth for use in plan.program.losses_and_metrics if source_of(use.truth).basis is Basis.SOFT)
+    return any(count is labels.width or count is labels.classes for labels in chosen)
 
 
 def _named(value: Value, site: Site) -> str | None:

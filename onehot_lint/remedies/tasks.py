@@ -107,7 +107,7 @@ def _drop(plan: Plan, measure: Measure, options: dict[str, Arg], option: str) ->
 
 def _write_count(plan: Plan, measure: Measure, row: Row, count: Value, options: dict[str, Arg]) -> str:
     site, option = measure.written.site, need(row.count_option)
-    given, code = options.get(option), written(count, site)
+    given, code = options.get(option), written(plan, count, site)
     need(measure.editable and (given is None or (given.written and given.site.frame is site.frame)))
     plan.edit(set_argument(site, option, given, [code]))
     plan.rests_on(count, measure.count)

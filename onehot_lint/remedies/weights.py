@@ -44,7 +44,7 @@ def weigh_by_frequency(plan: Plan, use: LossApplied) -> str:
         return is_ids and value.trail in origins and getattr(value, "backend", None) in ("numpy", use.dialect.tensors)
 
     need(use.row.target == "index" and need(use.truth.high) < need(use.units))
-    labels, count = need(naming.find(site, is_whole)), written(need(use.scores.width), site)
+    labels, count = need(naming.find(site, is_whole)), written(plan, need(use.scores.width), site)
     dialect = dialect_at(plan, use.dialect.tensors, site)
     plan.edit(Replace(site, spelt(dialect, Op.BALANCED, labels=labels, count=count, old=Code(site))))
     return f"weigh each class by how rare it is in {labels}"
@@ -57,7 +57,7 @@ def drop_last_weights(plan: Plan, use: LossApplied) -> str:
     # Labels that are out of view may as well side with the weights.
     labels = use.truth
     need(need(labels.high) < need(use.units) if labels.is_ids else difference(labels.width, width) == 0)
-    plan.edit(Wrap(given.site, spell("{}[:{count}]", count=written(width, given.site))))
+    plan.edit(Wrap(given.site, spell("{}[:{count}]", count=written(plan, width, given.site))))
     plan.assume("the last weights are the ones to spare")
     return "keep one weight for each output"
 

@@ -82,7 +82,7 @@ def pass_count(plan: Plan, inferred: Splits, splits: Splits) -> str:
     elif not plan.keeps_results:
         plan.assume("there are that many classes")
     how = f"pass {inferred[0].traits.width_keyword}=" if inferred[0].source.written else "use a width of "
-    return how + written(count, intents[0].site)
+    return how + written(plan, count, intents[0].site)
 
 
 def _must_fit_a_head(program: Program, event: IndexEncoded) -> bool:
@@ -108,10 +108,10 @@ def _passing(plan: Plan, event: IndexEncoded, count: Value, inferred: Splits) ->
         omissions = (each.width and each.width.value.trail.omitted for each in inferred)
         need(plan.accounts_for(omitted[0], [call for call, _ in filter(None, omissions)]))
         need(all(each.verb in (Verb.SIZE, Verb.PRINT) for each in uses.readers(need(event.width).value)))
-        return SetArgument(omitted[0], omitted[1], [written(count, omitted[0])])
+        return SetArgument(omitted[0], omitted[1], [written(plan, count, omitted[0])])
     runs = plan.every_run(event)
-    need(all(run in inferred for run in runs) and len({written(count, run.site) for run in runs}) == 1)
-    return _with_width(event, written(count, event.site))
+    need(all(run in inferred for run in runs) and len({written(plan, count, run.site) for run in runs}) == 1)
+    return _with_width(event, written(plan, count, event.site))
 
 
 def _with_width(event: IndexEncoded, text: str) -> Intent:
@@ -239,13 +239,13 @@ def add_one(plan: Plan, splits: Splits, faulty: Splits) -> str:
 
 def _corrected(plan: Plan, width: Arg, count: Value, splits: Splits) -> Intent:
     if omitted := width.value.trail.omitted:
-        return SetArgument(omitted[0], omitted[1], [written(count, omitted[0])])
+        return SetArgument(omitted[0], omitted[1], [written(plan, count, omitted[0])])
     site = _definition(width) or _own_site(width)
     if site.node is not width.site.node:
         plan.follow(splits)
         plan.disturbs(uses.readers(width.value.trail.origins()[0]), keeps={Verb.AS_NUMBER})
     with suppress(NoFixError):
-        return Replace(site, [written(count, site)])
+        return Replace(site, [written(plan, count, site)])
     # A default that is itself the wrong count can only be replaced by the right number.
     need(width.value.soft and site.is_literal)
     return Replace(site, [str(integer(count))])
