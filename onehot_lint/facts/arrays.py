@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeGuard
 
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Dim, Shape, agreed
 from onehot_lint.values.base import DISAGREEMENT, Arg, Value, join, joined_trail, replace
@@ -23,6 +23,7 @@ IMMUTABLE = frozenset({"tensorflow", "jax"})
 Activation = Literal["linear", "softmax", "log_softmax", "sigmoid", "relu", "tanh", "probability"]
 """`probability` is a calibrated output that no activation in the program made, such as `predict_proba`."""
 
+SQUASHED = ("softmax", "sigmoid")
 SUBSET = "a subset is taken here"
 """The note of a step that takes some of the rows."""
 
@@ -287,6 +288,11 @@ class Scores(Array):
         return None if self.class_axis is None else self.shape.dim(self.class_axis)
 
     @property
+    def head_units(self) -> int | None:
+        """Whatever has been done to their axis since."""
+        return integer(self.head.width.value) if self.head else None
+
+    @property
     def is_probabilities(self) -> bool:
         return self.activation in ("softmax", "sigmoid", "probability")
 
@@ -330,17 +336,21 @@ class Table(Array):
         return Table
 
 
+def is_logits(value: Value | None) -> TypeGuard[Scores]:
+    return isinstance(value, Scores) and value.activation == "linear"
+
+
+def to_labels(array: Array | None) -> Labels:
+    """With a form of None if that is not known."""
+    return array if isinstance(array, Labels) else Labels(**array.common()) if array else Labels()
+
+
 def split_of(value: Value) -> Step:
     """The step that made these rows: a load, a slice or one side of a split."""
     step = value.trail
     while step.parents and step.note != SUBSET:
         step = step.parents[0]
     return step
-
-
-def reorderings(value: Value) -> set[Step]:
-    """The steps that put these rows in another order. Two arrays are still aligned only if theirs are the same."""
-    return {step for step in value.trail.ancestry() if step.reorders}
 
 
 def source_of(value: Value) -> Step:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from onehot_lint.facts import dialects
-from onehot_lint.facts.arrays import Array, Labels, Scores, Table
+from onehot_lint.facts.arrays import Array, Labels, Scores, Table, to_labels
 from onehot_lint.facts.dialects import Dialect, Encoder
 from onehot_lint.facts.feeds import Feed
 from onehot_lint.facts.losses import Loss, Measure, Metric
@@ -24,10 +24,6 @@ Family = Literal["linear", "svm", "neighbours", "tree", "other"]
 NO_ROW = Row("")
 """Stands for a loss, a metric or an estimator that has no row. Nothing clashes with it."""
 _NO_SCORES = Scores()
-
-
-def _as_labels(array: Array | None) -> Labels:
-    return array if isinstance(array, Labels) else Labels(**array.common()) if array else Labels()
 
 
 @dataclass(eq=False, repr=False)
@@ -56,7 +52,7 @@ class Encoded(Event):
     @property
     def labels(self) -> Labels:
         """What was given, with a form of None if that is not known."""
-        return _as_labels(self.given)
+        return to_labels(self.given)
 
 
 @dataclass(eq=False, repr=False)
@@ -196,7 +192,7 @@ class LossApplied(Event):
     @cached_property
     def truth(self) -> Labels:
         """The labels, with a form of None if that is not known."""
-        return _as_labels(self.labels)
+        return to_labels(self.labels)
 
     @property
     def known_labels(self) -> Labels | None:

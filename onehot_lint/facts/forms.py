@@ -55,6 +55,14 @@ def _may_be_one_sample(use: LossApplied) -> bool:
     return use.scores.width is None or difference(labels.shape.last, use.scores.width) == 0
 
 
+def has_classes_in_place(use: LossApplied) -> bool:
+    """Whether the scores have their classes on the axis where the loss looks for them."""
+    scores = use.scores
+    return scores.class_axis == (
+        -1 if use.row.axis == -1 or scores.rank is None else min(use.row.axis - scores.rank, -1)
+    )
+
+
 def has_classes_last(use: LossApplied) -> bool:
     """Whether the scores have more than two axes, of which the last runs over the classes."""
     scores, labels = use.scores, use.truth

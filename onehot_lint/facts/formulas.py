@@ -16,7 +16,6 @@ from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import LOOKS, Verb
 from onehot_lint.values.base import Arg
-from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import Site
 
 
@@ -117,8 +116,8 @@ def is_zeros_and_ones(array: Array) -> bool:
 
 def lacking(use: LossApplied) -> Activation | None:
     """The activation that a formula on logits was written for, where it or its operands show which."""
-    head, form = use.scores.head, use.truth.form
-    if use.row is BINARY or (head and integer(head.width.value) == 1):
+    form = use.truth.form
+    if use.row is BINARY or use.scores.head_units == 1:
         return "sigmoid"
     if use.row.target == "index" or form is Form.ONE_HOT:
         return "softmax"

@@ -194,8 +194,3 @@ class Row:
     @property
     def compares_classes(self) -> bool:
         return Clash.SCORES_FOR_CLASSES in self.harm
-
-    @property
-    def is_exclusive(self) -> bool:
-        """A cross-entropy that picks one class for each sample."""
-        return self.target in ("index", "one-hot") and self.takes is not None

@@ -12,7 +12,7 @@ from onehot_lint.facts.modules import LossComputed
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import difference
 from onehot_lint.facts.uses import Reader
-from onehot_lint.facts.verbs import BY_CLASS, CUTS, SQUASHES, Verb
+from onehot_lint.facts.verbs import BY_CLASS, CUTS, Verb
 from onehot_lint.source import structure
 from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import Step
@@ -60,16 +60,6 @@ def by_class(program: Program, scores: Scores) -> bool:
 def by_threshold(program: Program, scores: Scores) -> bool:
     """As a yes or no of each output."""
     return any(each.verb in CUTS for each in of_head(program, scores))
-
-
-def as_logits(program: Program, scores: Scores) -> bool:
-    """They get an activation later on, or are compared with 0."""
-    return any(each.verb in (*SQUASHES, Verb.CUT_AT_ZERO) for each in of_output(program, scores))
-
-
-def as_probabilities(program: Program, scores: Scores) -> bool:
-    """They are rounded, or cut between 0 and 1."""
-    return any(each.verb is Verb.CUT_PROBABILITY for each in of_output(program, scores))
 
 
 def of_each_loss(program: Program, use: LossApplied) -> list[Reader]:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from onehot_lint.facts.arrays import reorderings
 from onehot_lint.values.scalars import integer
 from tests.flow.facts import interpreted
 
@@ -109,4 +108,4 @@ def test_functions_that_are_handed_out(code, handed_out):
     ],
 )
 def test_a_new_order_is_on_the_trail(code, reordered):
-    assert bool(reorderings(interpreted(PRELUDE + code)[1]["y"])) == reordered
+    assert any(step.reorders for step in interpreted(PRELUDE + code)[1]["y"].trail.ancestry()) == reordered

@@ -45,5 +45,5 @@ def _broadcast_in_formula(_: Program, use: LossApplied) -> bool:
         return False
     if axis.lacking:
         return use.units == 1 and not structure.adds_axis(use.output.site.node)
-    has_one_unit = scores.head is None or integer(scores.head.width.value) == 1
+    has_one_unit = scores.head is None or scores.head_units == 1
     return has_one_unit and not structure.adds_axis(use.target.site.node)

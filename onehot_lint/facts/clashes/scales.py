@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import TypeGuard
 
 from onehot_lint.facts import readings, uses
-from onehot_lint.facts.arrays import Array, Scores
+from onehot_lint.facts.arrays import SQUASHED, Array, Scores, is_logits
 from onehot_lint.facts.clashes.registry import TESTS, test_of
 from onehot_lint.facts.events import LossApplied, MetricApplied
 from onehot_lint.facts.losses import Metric
@@ -15,8 +15,6 @@ from onehot_lint.facts.modules import Backpropagated
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import LOOKS, Verb
 from onehot_lint.values.scalars import Const, flag
-
-_SQUASHED = ("softmax", "sigmoid")
 
 
 def _gets(use: LossApplied, takes: Scale, *given: str) -> bool:
@@ -29,7 +27,7 @@ def _is(clash: Clash, takes: Scale, *given: str) -> None:
 
 _is(Clash.NOT_PROBABILITIES, "probabilities", "linear", "log_softmax")
 _is(Clash.RELU_OR_TANH_FOR_PROBABILITIES, "probabilities", "relu", "tanh")
-_is(Clash.NORMALISED_TWICE, "logits", *_SQUASHED)
+_is(Clash.NORMALISED_TWICE, "logits", *SQUASHED)
 _is(Clash.SIGMOID_TWICE, "logits", "sigmoid")
 _is(Clash.SOFTMAX_FOR_BINARY_LOGITS, "logits", "softmax")
 _is(Clash.TANH_FOR_LOGITS, "logits", "tanh")
@@ -58,13 +56,13 @@ def _sigmoids_for_one_class(_: Program, use: LossApplied) -> bool:
 @test_of(Clash.SOFTMAX_OF_PROBABILITIES)
 def _softmax_of_probabilities(_: Program, use: LossApplied) -> bool:
     before = use.scores.before
-    return use.scores.activation == "softmax" and before is not None and before.activation in _SQUASHED
+    return use.scores.activation == "softmax" and before is not None and before.activation in SQUASHED
 
 
 @test_of(Clash.LOG_SOFTMAX_OF_PROBABILITIES)
 def _log_softmax_of_probabilities(_: Program, use: LossApplied) -> bool:
     before = use.scores.before if use.scores.activation == "log_softmax" else None
-    return before is not None and before.activation in _SQUASHED and before.head is not None
+    return before is not None and before.activation in SQUASHED and before.head is not None
 
 
 @test_of(Clash.PROBABILITIES_FOR_LOGARITHMS)
@@ -107,7 +105,7 @@ def _picks_scores(program: Program, use: LossApplied) -> bool:
 
 
 def _are_trained_as_logits(scores: Array, program: Program) -> TypeGuard[Scores]:
-    if not isinstance(scores, Scores) or scores.activation != "linear":
+    if not is_logits(scores):
         return False
     losses = program.sharing_head(scores)
     return bool(losses) and all(_gets(use, "logits", "linear") for use in losses)

@@ -80,7 +80,7 @@ def _is_indicator(array: Array) -> bool:
 @test_of(Clash.ONE_SCORE_FOR_CLASSES)
 def has_one_score(_: Program, use: LossApplied) -> bool:
     scores = use.scores
-    has_one_unit = scores.head is not None and integer(scores.head.width.value) == 1
+    has_one_unit = scores.head_units == 1
     is_one_score = use.units == 1 or (scores.rank == 1 and scores.class_axis is None)
     return has_one_unit and is_one_score and scores.activation in ("linear", "sigmoid") and scores.floating is not False
 

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from onehot_lint.facts.arrays import FEW_ROWS, Array, Form, Labels
 from onehot_lint.facts.clashes.registry import test_of
 from onehot_lint.facts.events import EstimatorUsed, Event, LossApplied, MetricApplied
+from onehot_lint.facts.forms import has_classes_in_place
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import Dim, difference
@@ -45,16 +46,14 @@ def ill_sized(use: LossApplied) -> tuple[str, Arg] | None:
 def _misfits(use: LossApplied, weights: Array) -> bool:
     scores, size = use.scores, length(weights)
     if use.row.target != "binary":
-        axis = -1 if use.row.axis == -1 or scores.rank is None else min(use.row.axis - scores.rank, -1)
-        return scores.class_axis == axis and bool(difference(size, scores.width))
+        return has_classes_in_place(use) and bool(difference(size, scores.width))
     # These are broadcast against the last axis, so they may also weigh the samples or the steps.
     if integer(size) in (None, 1):
         return False
     if scores.class_axis == -1:
         return bool(difference(size, scores.width))
-    has_one_unit = scores.head is not None and integer(scores.head.width.value) == 1
     is_for_two_classes = integer(size) == 2 and not (weights.many or weights.batch)
-    return has_one_unit and scores.rank == 1 and is_for_two_classes and integer(scores.shape.last) != 2
+    return scores.head_units == 1 and scores.rank == 1 and is_for_two_classes and integer(scores.shape.last) != 2
 
 
 @test_of(Clash.OTHER_WEIGHT_COUNT)

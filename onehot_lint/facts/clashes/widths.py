@@ -35,8 +35,7 @@ def _other_columns(_: Program, use: LossApplied) -> bool:
 @test_of(Clash.INDEX_TOO_LARGE)
 def _index_too_large(program: Program, use: LossApplied) -> bool:
     labels, scores = use.truth, use.scores
-    axis = -1 if use.row.axis == -1 or scores.rank is None else min(use.row.axis - scores.rank, -1)
-    if not labels.is_ids or scores.width is None or scores.class_axis != axis or skips(use, labels.high):
+    if not labels.is_ids or scores.width is None or not forms.has_classes_in_place(use) or skips(use, labels.high):
         return False
     if forms.has_void(labels) and readings.of_each_loss(program, use):
         return False

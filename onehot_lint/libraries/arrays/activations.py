@@ -7,11 +7,10 @@ from onehot_lint.facts.events import ScoresMade
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.modules import is_evaluating, report_output, running_module
-from onehot_lint.libraries.arrays.support import backend_of, passed, plain
+from onehot_lint.libraries.arrays.support import backend_of, passed, plain, word_of
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
-from onehot_lint.values.objects import External
-from onehot_lint.values.scalars import flag, integer, is_none, text
+from onehot_lint.values.scalars import flag, integer, is_none
 from onehot_lint.values.softness import basis_of
 
 KNOWN: dict[str, Activation] = {name: name for name in ("linear", "softmax", "log_softmax", "sigmoid", "relu", "tanh")}
@@ -25,7 +24,7 @@ def named(value: Value) -> Activation | None:
     """The activation that an `activation=` argument stands for."""
     if is_none(value):
         return "linear"
-    return KNOWN.get(value.name.rpartition(".")[2] if isinstance(value, External) else text(value) or "")
+    return KNOWN.get(word_of(value))
 
 
 def implicit_axis(array: Array) -> int | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeGuard
 
-from onehot_lint.facts.arrays import NOISE, Array, Form, Labels, Scores, source_of
+from onehot_lint.facts.arrays import NOISE, Array, Form, Labels, Scores, is_logits, source_of
 from onehot_lint.facts.events import MetricApplied
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape, broadcast
 from onehot_lint.flow.library import Call
@@ -73,7 +73,7 @@ def _apply(call: Call, symbol: str, main: Array) -> Array:
         return pairing.combined(call, symbol, first, second, _compared(call, symbol, first, second, shape))
     on_left = main.trail is first.trail or main.trail is not second.trail
     other, operand = (second, call.value(1)) if on_left else (first, call.value(0))
-    if isinstance(main, Scores) and main.activation == "linear" and isinstance(operand, Const) and symbol in ("*", "/"):
+    if is_logits(main) and isinstance(operand, Const) and symbol in ("*", "/"):
         return passed(call, main)
     if symbol in ("+", "-") and _are_logits(first, second):
         return replace(first, trail=call.step("computed here", first, second), shape=shape, head=None)
@@ -100,10 +100,7 @@ def _product(first: Shape, second: Shape) -> Shape:
 
 
 def _are_logits(first: Array, second: Array) -> TypeGuard[Scores]:
-    if not isinstance(first, Scores) or not isinstance(second, Scores):
-        return False
-    alike = first.class_axis == second.class_axis and first.rank == second.rank
-    return alike and first.activation == second.activation == "linear"
+    return is_logits(first) and is_logits(second) and (first.class_axis, first.rank) == (second.class_axis, second.rank)
 
 
 def _blends(symbol: str, main: Scores, other: Array, by_a_number: bool) -> bool:

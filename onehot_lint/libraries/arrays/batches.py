@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.facts.shapes import Shape
@@ -56,6 +57,12 @@ def each_array(call: Call, value: Value, change: Callable[[Array], Value], depth
 def batched(call: Call, array: Array) -> Array:
     made = passed(call, array, shape=array.shape.stacked(), many=True, batch=True)
     return replace(made, complete=False, blank=None) if isinstance(made, Labels) else made
+
+
+def batch_of_rows(call: Call, array: Array, **changes: Any) -> Array:
+    """Unlike `batched`, it is given an array that has an axis for the samples already."""
+    made = passed(call, array, shape=array.shape.with_rows(None), many=True, batch=True, **changes)
+    return replace(made, complete=False) if isinstance(made, Labels) else made
 
 
 @library.method("feed", "__iter__")

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import math
 
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores, Table
+from onehot_lint.facts.arrays import Array, Form, Labels, Scores, Table, to_labels
 from onehot_lint.facts.pictures import Picture
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.memory import view_of
 from onehot_lint.libraries.arrays.stored import keep_columns_of
-from onehot_lint.libraries.arrays.support import backend_of, dtype_named, dtype_of, native, operation, passed, settled
+from onehot_lint.libraries.arrays.support import (
+    backend_of,
+    dtype_named,
+    dtype_of,
+    native,
+    operation,
+    passed,
+    python_type,
+    settled,
+)
 from onehot_lint.libraries.registry import library
 from onehot_lint.source import syntax
 from onehot_lint.values.base import Arg, Value, current, join_all, replace
@@ -42,8 +51,7 @@ def as_array(call: Call, value: Value, depth: int = 0) -> Array:
 
 
 def as_labels(call: Call, value: Value) -> Labels:
-    array = as_array(call, value)
-    return array if isinstance(array, Labels) else Labels(**array.common())
+    return to_labels(as_array(call, value))
 
 
 def _of_scalar(scalar: Scalar) -> Labels:
@@ -290,10 +298,7 @@ def moved(call: Call) -> Value:
     backend = array.backend
     call.ignore("order", "deep", "copy", "force", *(() if call.name in ("to_numpy", "as_matrix") else (1,)))
     if call.name in ("tolist", "to_list", "item"):
-        backend = "python"
-        # Python has one type of integer and one of float.
-        is_integer = array.dtype is not None and "int" in array.dtype
-        array = replace(array, dtype="int64" if is_integer else "float64" if array.floating else array.dtype)
+        backend, array = "python", replace(array, dtype=python_type(array))
     elif call.name in ("numpy", "numpy.copy", "to_numpy", "as_matrix", "values", "toarray", "todense"):
         backend = "numpy"
     made = passed(call, array, backend=backend, shape=Shape() if call.name == "item" else array.shape)

@@ -8,17 +8,15 @@ from onehot_lint.facts.measures import Row, Scale
 from onehot_lint.facts.shapes import Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
-from onehot_lint.libraries.arrays.measuring import options_of
+from onehot_lint.libraries.arrays.measuring import as_called, options_of
 from onehot_lint.libraries.arrays.modules import is_evaluating
-from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.trail import Site, Step
 
 
-def criterion(call: Call, row: Row, takes: Scale | None) -> Loss:
+def criterion(call: Call, row: Row, takes: Scale | None, start: int = 0, path: str = "") -> Loss:
     """It is called, moved and fixed as PyTorch's own are."""
-    written, options = Arg(library.external(call.path), call.site), options_of(call, row, 0)
-    made = Loss(row, "call", written, options, len(call.args), call.step(""), not call.partial)
+    made = as_called(Loss, call, row, start, options_of(call, row, start), path)
     return replace(made, takes=takes, library="torch")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import Array, Form, Scores, to_labels
 from onehot_lint.facts.masks import FILLERS, Marked
 from onehot_lint.flow.library import Call
 from onehot_lint.values.base import Arg, replace
@@ -15,7 +15,7 @@ def marked(call: Call, made: Array, filler: Arg | None) -> Array:
         return made
     if made.dtype == "uint8" and integer(filler.value) != max(FILLERS):
         return made
-    labels = made if isinstance(made, Labels) else Labels(**made.common())
+    labels = to_labels(made)
     if labels.exact or labels.blank is not None or labels.form not in (Form.INDEX, None):
         return made
     call.emit(Marked(call.site, filler, made.trail))

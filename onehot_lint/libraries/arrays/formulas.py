@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onehot_lint.facts import formulas
-from onehot_lint.facts.arrays import ENCODED, Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import ENCODED, SQUASHED, Array, Form, Labels, Scores, is_logits
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.formulas import Entry, Formula, Stage, Term, is_raw, is_zeros_and_ones
 from onehot_lint.facts.measures import Row
@@ -23,7 +23,6 @@ _SMALL = 0.01
 _MOST_FACTORS = 4
 _BEFORE_LOGARITHM = (Stage.SCORES, Stage.OPPOSITE, Stage.PICKED)
 _LOGARITHMS = (Stage.LOGARITHM, Stage.LOG_OF_OPPOSITE)
-_SQUASHED = ("softmax", "sigmoid")
 
 
 def _term(arg: Arg, of_any_array: bool = False) -> Term | None:
@@ -31,7 +30,7 @@ def _term(arg: Arg, of_any_array: bool = False) -> Term | None:
     if isinstance(value, Scores):
         if value.activation == "log_softmax":
             return Term(stage=Stage.LOGARITHM, entry=Entry(value, arg.site))
-        is_followed = value.activation in _SQUASHED or is_raw(value)
+        is_followed = value.activation in SQUASHED or is_raw(value)
         return Term(stage=Stage.SCORES, entry=Entry(value, arg.site)) if is_followed else None
     if isinstance(value, Term) and value.stage and value.entry:
         if value.summed or value.stage is Stage.PICKED or value.shape == value.computed_in:
@@ -91,7 +90,7 @@ def _is_one(arg: Arg) -> bool:
 def _exponent(power: Value) -> Scores | None:
     made = making(power.trail) if power.trail.note == EXPONENTIAL else None
     logits = made.operands[0].value if made and made.operands else None
-    return logits if isinstance(logits, Scores) and logits.activation == "linear" else None
+    return logits if is_logits(logits) else None
 
 
 def _is_squashed_twice(scores: Scores) -> bool:

@@ -1,9 +1,9 @@
-"""The stock head of a ready-made PyTorch classifier."""
+"""The stock head of a ready-made classifier."""
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Array, Head, Scores
-from onehot_lint.facts.shapes import MATRIX, of_rank
+from onehot_lint.facts.arrays import Array, Backend, Head, Scores
+from onehot_lint.facts.shapes import MATRIX, Shape, of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.modules import MODULE, is_evaluating
@@ -15,10 +15,15 @@ from onehot_lint.values.objects import Instance
 _STOCK, _LOGITS = "torch.stock head", "<logits>"
 
 
+def new_logits(call: Call, shape: Shape, dtype: str | None, backend: Backend, head: Head | None) -> Scores:
+    """Those of a network whose layers are out of view, with the classes last."""
+    return Scores(call.step(""), shape, dtype, backend, activation="linear", class_axis=-1, head=head)
+
+
 def stock_head(call: Call, width: Arg | None, rank: int = 2, dtype: str | None = "float32") -> Instance:
     """A `width` that is not written anywhere is one that no fix may change."""
     shape, head = of_rank(rank, width and width.value), Head(call.site, width) if width and width.written else None
-    logits = Scores(call.step(""), shape, dtype, "torch", activation="linear", class_axis=-1, head=head)
+    logits = new_logits(call, shape, dtype, "torch", head)
     return Instance(call.site, (_STOCK, MODULE), {_LOGITS: logits})
 
 

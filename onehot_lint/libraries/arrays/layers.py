@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
-from onehot_lint.facts.arrays import Array, Head, Scores
+from onehot_lint.facts.arrays import Array, Head, Scores, is_logits
 from onehot_lint.facts.modules import HeadApplied
 from onehot_lint.facts.shapes import Shape
 from onehot_lint.flow.library import Call
@@ -73,8 +73,7 @@ def unchanged(call: Call, _: Call, array: Array) -> Value:
 
 
 def normalised(call: Call, _: Call, array: Array) -> Value:
-    is_logits = isinstance(array, Scores) and array.activation == "linear"
-    return replace(array, trail=call.step("", array)) if is_logits else plain(call, array)
+    return replace(array, trail=call.step("", array)) if is_logits(array) else plain(call, array)
 
 
 def chain(call: Call, links: Items) -> Instance:

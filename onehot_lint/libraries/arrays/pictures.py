@@ -8,7 +8,7 @@ from onehot_lint.facts.pictures import PICTURE, Picture, of_any_size
 from onehot_lint.facts.shapes import MATRIX, UNKNOWN_SHAPE, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
-from onehot_lint.libraries.arrays.support import passed
+from onehot_lint.libraries.arrays.support import passed, word_of
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.objects import External
@@ -28,8 +28,7 @@ _READ_AS: dict[object, Shape] = {
 
 def blends(interpolation: Value) -> bool | None:
     """For an interpolation that is given by name, in any library."""
-    name = interpolation.name.rpartition(".")[2] if isinstance(interpolation, External) else text(interpolation)
-    name = (name or "").lower()
+    name = word_of(interpolation).lower()
     return False if "nearest" in name else True if any(word in name for word in _BLENDS) else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from onehot_lint.facts.arrays import Array
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays.support import passed
+from onehot_lint.libraries.arrays.support import native, passed, python_type
 from onehot_lint.values.base import Arg
 from onehot_lint.values.containers import OTHER_KEYS, OTHER_VALUES, Dict, OtherKey
 
@@ -30,5 +30,4 @@ def hides_no_labels(mapping: Dict) -> bool:
 
 def as_tensor(call: Call, array: Array) -> Array:
     """As PyTorch holds numbers that have been Python's."""
-    dtype = "float32" if array.floating else "int64" if "int" in (array.dtype or "") else array.dtype
-    return passed(call, array, backend="torch", dtype=dtype)
+    return passed(call, array, backend="torch", dtype=native(python_type(array), "torch"))

@@ -7,6 +7,7 @@ from onehot_lint.facts.events import Decoded
 from onehot_lint.facts.shapes import DISTINCT, LARGEST, ONE, UNKNOWN_SHAPE, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import formulas, pairing
+from onehot_lint.libraries.arrays.codings import codes_of
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
 from onehot_lint.libraries.arrays.support import axis_of, backend_of, dtype_of, in_new_order, operation, passed, plain
 from onehot_lint.libraries.python.builtins import counted
@@ -189,10 +190,7 @@ def unique(call: Call) -> Value | None:
 
 
 def _codes(call: Call, labels: Labels, count: Value) -> Labels:
-    size = integer(count)
-    fields = labels.common(trail=call.step("given codes here", labels), dtype="int64", backend=backend_of(call))
-    made = Labels(**fields, form=Form.INDEX, low=0, high=size and size - 1, classes=count)
-    return replace(made, exact=True, complete=labels.complete or size is None, mixed=labels.mixed)
+    return replace(codes_of(call, labels, count, labels.complete or integer(count) is None), backend=backend_of(call))
 
 
 @library.method("series", "nunique")

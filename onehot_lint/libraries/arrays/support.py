@@ -52,6 +52,11 @@ def backend_of(call: Call, default: Backend | None = None) -> Backend | None:
     return _BACKENDS.get(call.name.partition(".")[0], default) if call.path else default
 
 
+def word_of(value: Value) -> str:
+    """An option that is given as a string, or as a library's constant or function of that name."""
+    return value.name.rpartition(".")[2] if isinstance(value, External) else text(value) or ""
+
+
 def dtype_named(name: str, torch: bool = False) -> str | None:
     return (torch and _TORCH_DTYPES.get(name)) or _DTYPES.get(name)
 
@@ -117,6 +122,11 @@ def adopted(call: Call, array: A) -> A:
     return replace(
         array, backend=backend, dtype=native(array.dtype, backend) if array.backend == "python" else array.dtype
     )
+
+
+def python_type(array: Array) -> str | None:
+    """Python has one type of integer and one of float."""
+    return "float64" if array.floating else "int64" if "int" in (array.dtype or "") else array.dtype
 
 
 def native(dtype: str | None, backend: Backend | None) -> str | None:

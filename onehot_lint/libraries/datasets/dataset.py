@@ -11,7 +11,8 @@ from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.indexing import element
 from onehot_lint.libraries.arrays.records import ROW, as_tensor, hides_no_labels, record
-from onehot_lint.libraries.arrays.support import passed, subset
+from onehot_lint.libraries.arrays.subscripts import is_whole
+from onehot_lint.libraries.arrays.support import passed, python_type, subset
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Unknown, Value, current, join, joined_trail, replace
 from onehot_lint.values.containers import OTHER_VALUES, Dict, Items, Seq, Slice, stream_of
@@ -98,7 +99,7 @@ def on_each_split(*names: str) -> Callable[[Callable[[Call, Dataset], Value | No
 def stored(call: Call, value: Value) -> Array:
     """Values for all rows, as they come back from Arrow: Python's own numbers and lists."""
     array = as_array(call, value)
-    dtype = "float64" if array.floating else "int64" if "int" in (array.dtype or "") else array.dtype
+    dtype = python_type(array)
     return passed(call, array, backend="python", dtype=dtype, many=True, batch=False, shape=array.shape.with_rows(None))
 
 
@@ -184,7 +185,7 @@ def get(call: Call) -> Value | None:
         is_plain = data.format is not None and data.transform is None
         return _formatted(call, data, column(call, data, name)) if is_plain else None
     if isinstance(key, Slice | Seq):
-        return rows(call, some_rows(call, data, lambda _: not (isinstance(key, Slice) and key.whole)), batched=True)
+        return rows(call, some_rows(call, data, lambda _: not is_whole(key)), batched=True)
     if isinstance(key, Scalar) and key.type is int:
         return rows(call, data, batched=False)
     if isinstance(key, Const):

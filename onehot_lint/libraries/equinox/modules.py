@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.layers import NETWORK
 from onehot_lint.libraries.arrays.support import plain
@@ -13,11 +11,10 @@ from onehot_lint.values.base import Value
 from onehot_lint.values.containers import tuple_of
 from onehot_lint.values.objects import Instance
 
-_FILTERED = re.compile(r"^equinox\.filter_(jit|checkpoint|grad|value_and_grad|vmap|pmap)$")
 _HALF, _WHOLE = "equinox.half", "<whole>"
 
 library.trusted.add("equinox")
-library.spellings.append(lambda path: _FILTERED.sub(r"jax.\1", path) if path.startswith("equinox.") else path)
+library.respell("equinox.", (r"^equinox\.filter_(jit|checkpoint|grad|value_and_grad|vmap|pmap)$", r"jax.\1"))
 library.transforms |= {f"equinox.filter_{name}" for name in ("jacfwd", "jacrev", "hessian")}
 library.base_kinds["equinox.Module"] = (NETWORK,)
 library.record_makers.add("equinox.Module")

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Array, Labels
+from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.feeds import Feed
 from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays.batches import batched, new_batches, sample_at
-from onehot_lint.libraries.arrays.entries import read_entry, write_entry
-from onehot_lint.libraries.arrays.support import passed
+from onehot_lint.libraries.arrays.batches import batch_of_rows, batched, new_batches, sample_at
+from onehot_lint.libraries.arrays.objects import forget_fields, itself, read_entry, write_entry
 from onehot_lint.libraries.arrays.views import view
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Value, current, replace
+from onehot_lint.values.base import Value, current
 from onehot_lint.values.objects import Instance
 
 GRAPH, LOADER = "geometric.graph", "geometric.loader"
@@ -32,16 +31,10 @@ def new_graph(call: Call) -> Value:
     return graph(call, {name: arg.value for name, arg in call.named().items()})
 
 
-@library.method(GRAPH, "to", "cuda", "cpu", "contiguous", "pin_memory")
-def moved(call: Call) -> Value:
-    call.ignore_others()
-    return call.first
+library.method(GRAPH, "to", "cuda", "cpu", "contiguous", "pin_memory")(itself)
 
 
-@library.method(GRAPH, "__getitem__")
-def get(call: Call) -> Value | None:
-    """By the name of a tensor, or by a type of node."""
-    return read_entry(call)
+library.method(GRAPH, "__getitem__")(read_entry)
 
 
 @library.method(GRAPH, "__setattr__", "__setitem__")
@@ -51,9 +44,7 @@ def put(call: Call) -> Value:
 
 @library.method(GRAPH, "apply", "apply_", "update", "update_tensor", "pop", REWIRE)
 def forget(call: Call) -> None:
-    call.ignore_others()
-    for name in list(call.instance.fields):
-        call.write(call.instance, str(name), call.unknown("a graph that may have been changed"))
+    forget_fields(call, "a graph that may have been changed")
 
 
 def _batch(call: Call, source: Value) -> Value:
@@ -67,10 +58,7 @@ def _batch(call: Call, source: Value) -> Value:
 
 
 def _joined(call: Call, array: Array) -> Array:
-    if array.rank == 0:
-        return batched(call, array)
-    made = passed(call, array, shape=array.shape.with_rows(None), many=True, batch=True)
-    return replace(made, complete=False) if isinstance(made, Labels) else made
+    return batched(call, array) if array.rank == 0 else batch_of_rows(call, array)
 
 
 @library.function("DataLoader", within=_LOADERS)

@@ -7,7 +7,7 @@ from onehot_lint.facts.modules import HeadApplied
 from onehot_lint.facts.shapes import MATRIX, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
-from onehot_lint.libraries.arrays.heads import changed_attributes
+from onehot_lint.libraries.arrays.heads import changed_attributes, new_logits
 from onehot_lint.libraries.arrays.modules import MODULE, is_evaluating
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
@@ -49,8 +49,7 @@ def linear(call: Call) -> Value | None:
 
 
 def _ending_in(call: Call, width: Arg) -> Value:
-    logits = Scores(call.step(""), Shape((width.value,), open=True), backend="torch", activation="linear")
-    logits = replace(logits, class_axis=-1, head=Head(call.site, width))
+    logits = new_logits(call, Shape((width.value,), open=True), None, "torch", Head(call.site, width))
     return Instance(call.site, (CONVOLUTION, MODULE), {_LOGITS: logits})
 
 

@@ -25,7 +25,7 @@ _MAX_HOPS = 8
 _MAX_DEPTH = 12
 
 library.trusted.add("omegaconf")
-library.spellings.append(lambda path: re.sub(r"^omegaconf\.(?:omegaconf|dictconfig|listconfig)\.", "omegaconf.", path))
+library.respell("omegaconf.", (r"^omegaconf\.(?:omegaconf|dictconfig|listconfig)\.", "omegaconf."))
 
 
 class _Reference(Unknown):

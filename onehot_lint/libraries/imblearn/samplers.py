@@ -6,12 +6,13 @@ from onehot_lint.facts.arrays import Array, Form, Labels, Table
 from onehot_lint.facts.shapes import ONE, UNKNOWN_SHAPE, VECTOR, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.objects import set_option
 from onehot_lint.libraries.arrays.support import plain
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
 from onehot_lint.values.containers import tuple_of
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import Const, integer
+from onehot_lint.values.scalars import integer
 
 SAMPLER = "imblearn.sampler"
 
@@ -43,6 +44,4 @@ def _target(call: Call, target: Array) -> Array:
     return plain(call, target, shape=UNKNOWN_SHAPE)
 
 
-@library.method(SAMPLER, "__setattr__")
-def set_option(call: Call) -> Value:
-    return Const(None)
+library.method(SAMPLER, "__setattr__")(set_option)

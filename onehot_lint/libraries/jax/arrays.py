@@ -17,7 +17,7 @@ _SYNONYMS = {"dot": "matmul", "permute_dims": "transpose"}
 _INDEXER, _INDEXED = "jax.indexer", "jax.indexed"
 
 library.trusted.add("jax")
-library.spellings.append(lambda path: "numpy.newaxis" if path == "jax.numpy.newaxis" else path)
+library.respell("jax.", (r"^jax\.numpy\.newaxis$", "numpy.newaxis"))
 
 
 def on_device(array: Array) -> Array:

@@ -7,6 +7,7 @@ from onehot_lint.facts.shapes import MATRIX, of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import activations
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.heads import new_logits
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.keras.models import OUTPUTS, new_model
 from onehot_lint.libraries.registry import library
@@ -36,10 +37,10 @@ def _output(call: Call) -> Value:
 
 def _top(call: Call) -> Scores:
     width = _width(call)
-    linear = Scores(call.step(""), of_rank(2, width.value), "float32", "tensorflow", activation="linear", class_axis=-1)
+    linear = new_logits(call, of_rank(2, width.value), "float32", "tensorflow", Head(call.site, width))
     kind = activations.named(call.option(None, "classifier_activation", "softmax"))
     activator = Activator(call.site, "argument", call.arg(None, "classifier_activation"))
-    scores = activations.activate(call, replace(linear, head=Head(call.site, width)), kind, activator, -1)
+    scores = activations.activate(call, linear, kind, activator, -1)
     return replace(scores, activator=activator)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.keras.models import overrides
+from onehot_lint.libraries.arrays.objects import from_functions, overrides
 from onehot_lint.libraries.keras.saving import run_checkpoint
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, alternatives
@@ -23,9 +23,7 @@ def set_model(call: Call) -> None:
     call.write(call.instance, "model", call.value(1, "model"))
 
 
-@library.function("keras.LambdaCallback")
-def from_functions(call: Call) -> Value:
-    return Instance(call.site, (), {name: arg.value for name, arg in call.named().items()})
+library.function("keras.LambdaCallback")(from_functions)
 
 
 def _callbacks(call: Call) -> list[Instance]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Activator, Head, Scores
+from onehot_lint.facts.arrays import Activator, Head
 from onehot_lint.facts.shapes import of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import activations
+from onehot_lint.libraries.arrays.heads import new_logits
 from onehot_lint.libraries.keras.models import OUTPUTS, new_model
 from onehot_lint.libraries.registry import library
-from onehot_lint.values.base import Value, replace
+from onehot_lint.values.base import Value
 
 CLASSIFIERS = (
     *(f"{name}TextClassifier" for name in ("", "Bert", "DistilBert", "Roberta", "DebertaV3", "XLMRoberta", "Albert")),
@@ -23,8 +24,8 @@ def from_preset(call: Call) -> Value | None:
     width, name = call.given(None, "num_classes"), call.arg(None, "activation")
     if width is None:
         return None
-    logits = Scores(call.step(""), of_rank(2, width.value), None, "tensorflow", activation="linear", class_axis=-1)
+    logits = new_logits(call, of_rank(2, width.value), None, "tensorflow", Head(call.site, width))
     activator = Activator(call.site, "argument", name)
     kind = activations.named(name.value) if name else "linear"
-    made = activations.activate(call, replace(logits, head=Head(call.site, width)), kind, activator, -1)
+    made = activations.activate(call, logits, kind, activator, -1)
     return new_model(call, **{OUTPUTS: made})

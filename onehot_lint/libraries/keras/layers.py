@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable
 
-from onehot_lint.facts.arrays import EVERY_STEP, Activator, Array, Head, Scores
+from onehot_lint.facts.arrays import EVERY_STEP, Activator, Array, Head, Scores, is_logits
 from onehot_lint.facts.shapes import MATRIX, UNKNOWN_SHAPE, Shape, of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import activations
@@ -13,13 +13,14 @@ from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.creation import shape_of
 from onehot_lint.libraries.arrays.encoding import encode
 from onehot_lint.libraries.arrays.parts import is_setting
+from onehot_lint.libraries.arrays.patterns import ByPattern
 from onehot_lint.libraries.arrays.shaping import reshaped
-from onehot_lint.libraries.arrays.support import passed, plain
+from onehot_lint.libraries.arrays.support import passed, plain, word_of
 from onehot_lint.libraries.keras import lookups
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import Items, Seq
-from onehot_lint.values.objects import External, Function, Instance, Partial
+from onehot_lint.values.objects import Function, Instance, Partial
 from onehot_lint.values.scalars import Const, flag, integer, is_none, text
 from onehot_lint.values.softness import computed_from
 
@@ -35,22 +36,7 @@ _CONVOLUTION_ARGUMENTS = 4
 
 Effect = Callable[[Call, Call, Array], Value | None]
 """From the call that applies a layer, the call that made it and its input, to its output."""
-_EFFECTS: list[tuple[re.Pattern[str], Effect]] = []
-_EFFECT_BY_NAME: dict[str, Effect | None] = {}
-
-
-def _effect(names: str) -> Callable[[Effect], Effect]:
-    def register(effect: Effect) -> Effect:
-        _EFFECTS.append((re.compile(names), effect))
-        return effect
-
-    return register
-
-
-def _effect_of(name: str) -> Effect | None:
-    if name not in _EFFECT_BY_NAME:
-        _EFFECT_BY_NAME[name] = next((effect for names, effect in _EFFECTS if names.fullmatch(name)), None)
-    return _EFFECT_BY_NAME[name]
+EFFECTS = ByPattern[Effect]()
 
 
 class Layer(Value):
@@ -134,7 +120,7 @@ def _output(call: Call, layer: Layer, value: Value) -> Value:
     if name.lower() in _MERGES:
         return _merged(call, value, name.lower())
     array = Array(value.trail) if isinstance(value, Seq) else as_array(call, value)
-    effect = _effect_of(name)
+    effect = EFFECTS.find(name)
     result = effect(call, made, array) if effect else None
     if isinstance(result, Scores):
         given = made.arg(None, "name")
@@ -175,22 +161,18 @@ def _has_channels_last(made: Call, position: int) -> bool:
     return is_none(order) or text(order) in ("channels_last", "tf")
 
 
-def _is_logits(array: Array) -> bool:
-    return isinstance(array, Scores) and array.activation == "linear"
-
-
 def _still_logits(call: Call, array: Array, shape: Shape) -> Array:
     """A step of its own, so that no fix puts the final activation on the layer before it."""
     return replace(array, trail=call.step("", array), shape=shape)
 
 
-@_effect("Dense")
+@EFFECTS.of("Dense")
 def _dense(call: Call, made: Call, array: Array) -> Scores:
     linear = _head(call, made, array, array.shape, made.arg(0, "units", "output_dim"))
     return _with_own_activation(call, made, linear, made.arg(1, "activation"))
 
 
-@_effect(r"(?:Separable)?(?:Conv|Convolution|Deconvolution)[123]D(?:Transpose)?")
+@EFFECTS.of(r"(?:Separable)?(?:Conv|Convolution|Deconvolution)[123]D(?:Transpose)?")
 def _convolution(call: Call, made: Call, array: Array) -> Scores:
     width = made.arg(0, "filters", "nb_filter") if _has_channels_last(made, _CONVOLUTION_ARGUMENTS) else None
     linear = _head(call, made, array, of_rank(_spatial_rank(made)), width)
@@ -230,73 +212,72 @@ def _by_argument(call: Call, made: Call, array: Array, argument: Arg | None) -> 
     if argument and _may_resize(argument.value):
         array = plain(call, array, shape=array.shape.with_last(None))
     result = activations.activate(call, array, kind, activator, -1)
-    return replace(result, activator=activator) if kind == "linear" and _is_logits(array) else result
+    return replace(result, activator=activator) if kind == "linear" and is_logits(array) else result
 
 
 def _may_resize(activation: Value) -> bool:
-    name = activation.name.rpartition(".")[2] if isinstance(activation, External) else text(activation)
-    return name in ("glu", "crelu") or isinstance(activation, Function | Partial)
+    return word_of(activation) in ("glu", "crelu") or isinstance(activation, Function | Partial)
 
 
-@_effect("Activation")
+@EFFECTS.of("Activation")
 def _activation(call: Call, made: Call, array: Array) -> Scores:
     return _by_argument(call, made, array, made.arg(0, "activation"))
 
 
-@_effect("Softmax")
+@EFFECTS.of("Softmax")
 def _softmax(call: Call, made: Call, array: Array) -> Scores:
     axis = integer(made.option(0, "axis", -1))
     return activations.activate(call, array, "softmax", Activator(made.site, "layer"), axis)
 
 
-@_effect("ReLU")
+@EFFECTS.of("ReLU")
 def _relu(call: Call, made: Call, array: Array) -> Scores:
     is_plain = not made.args and not made.partial and not made.keywords.keys() - {"name"}
     return activations.activate(call, array, "relu" if is_plain else None, Activator(made.site, "layer"), None)
 
 
-@_effect("Identity|Masking|InputLayer|ActivityRegularization")
+@EFFECTS.of("Identity|Masking|InputLayer|ActivityRegularization")
 def _unchanged(call: Call, made: Call, array: Array) -> Array:
     return passed(call, array)
 
 
-@_effect(r"(?:Spatial|Gaussian|Alpha)?Dropout(?:\dD)?|GaussianNoise")
+@EFFECTS.of(r"(?:Spatial|Gaussian|Alpha)?Dropout(?:\dD)?|GaussianNoise")
 def _noise(call: Call, made: Call, array: Array) -> Array:
-    return _still_logits(call, array, array.shape) if _is_logits(array) else passed(call, array)
+    return _still_logits(call, array, array.shape) if is_logits(array) else passed(call, array)
 
 
-@_effect("(?:Batch|Layer|Group|Unit)Normalization")
+@EFFECTS.of("(?:Batch|Layer|Group|Unit)Normalization")
 def _normalisation(call: Call, made: Call, array: Array) -> Value | None:
-    return _still_logits(call, array, array.shape) if _is_logits(array) else _same_shape(call, made, array)
+    return _still_logits(call, array, array.shape) if is_logits(array) else _same_shape(call, made, array)
 
 
-@_effect(r"Normalization|Rescaling|LeakyReLU|PReLU|ELU|Random\w+")
+@EFFECTS.of(r"Normalization|Rescaling|LeakyReLU|PReLU|ELU|Random\w+")
 def _same_shape(call: Call, made: Call, array: Array) -> Array:
     if not isinstance(array, Scores):
         return plain(call, array)
     return activations.activate(call, array, None, Activator(made.site, "layer"), None)
 
 
-@_effect(r"(?:(?:Max|Average|Avg)Pool(?:ing)?|UpSampling|ZeroPadding|Cropping)[123]D")
+@EFFECTS.of(r"(?:(?:Max|Average|Avg)Pool(?:ing)?|UpSampling|ZeroPadding|Cropping)[123]D")
 def _resampling(call: Call, made: Call, array: Array) -> Array:
     channels = array.shape.last if _has_channels_last(made, 3 if "Pool" in made.short_name else 1) else None
     return plain(call, array, shape=of_rank(_spatial_rank(made), channels))
 
 
-@_effect(r"Global\w+")
+@EFFECTS.of(r"Global\w+")
 def _global_pooling(call: Call, made: Call, array: Array) -> Array | None:
     if flag(made.option(1, "keepdims", False)) is not False or not _has_channels_last(made, 0):
         return None
     shape = Shape((None, array.shape.last))
-    return _still_logits(call, array, shape) if _is_logits(array) else plain(call, array, shape=shape)
+    return _still_logits(call, array, shape) if is_logits(array) else plain(call, array, shape=shape)
 
 
-@_effect("Flatten")
+@EFFECTS.of("Flatten")
 def _flatten(call: Call, made: Call, array: Array) -> Array:
     return passed(call, array) if array.rank == 2 else reshaped(call, array, MATRIX, None)
 
 
-@_effect("Reshape")
+@EFFECTS.of("Reshape")
 def _reshape(call: Call, made: Call, array: Array) -> Array:
     # A Keras loss reads the last axis as the classes, whatever it was before.
     return reshaped(
@@ -304,17 +285,17 @@ def _reshape(call: Call, made: Call, array: Array) -> Array:
     )
 
 
-@_effect("Embedding")
+@EFFECTS.of("Embedding")
 def _embedding(call: Call, made: Call, array: Array) -> Array:
     return plain(call, array, shape=array.shape.appended(made.value(1, "output_dim")))
 
 
-@_effect("RepeatVector")
+@EFFECTS.of("RepeatVector")
 def _repeat(call: Call, made: Call, array: Array) -> Array:
     return plain(call, array, shape=of_rank(3, array.shape.last))
 
 
-@_effect(f"{_RECURRENT}|Bidirectional")
+@EFFECTS.of(f"{_RECURRENT}|Bidirectional")
 def _recurrent(call: Call, made: Call, array: Array) -> Array | None:
     cell = made.first.made if isinstance(made.first, Layer) else made
     if cell is not made and not text(made.option(1, "merge_mode", "concat")):
@@ -331,7 +312,7 @@ def _recurrent(call: Call, made: Call, array: Array) -> Array | None:
     return result
 
 
-@_effect("TimeDistributed")
+@EFFECTS.of("TimeDistributed")
 def _time_distributed(call: Call, made: Call, array: Array) -> Value:
     shape = array.shape.without(1)
     if isinstance(array, Scores):
@@ -346,12 +327,12 @@ def _time_distributed(call: Call, made: Call, array: Array) -> Value:
     return passed(call, result, shape=shape)
 
 
-@_effect("Lambda")
+@EFFECTS.of("Lambda")
 def _lambda(call: Call, made: Call, array: Array) -> Value | None:
     return call.invoke(made.value(0, "function"), array) if is_none(made.option(3, "arguments", None)) else None
 
 
-@_effect("CategoryEncoding")
+@EFFECTS.of("CategoryEncoding")
 def _category_encoding(call: Call, made: Call, array: Array) -> Value | None:
     if text(made.value(1, "output_mode")) != "one_hot" or len(call.args) < 2:
         return None
@@ -364,11 +345,11 @@ def _category_encoding(call: Call, made: Call, array: Array) -> Value | None:
     return encode(call, made.short_name, source, made.arg(0, "num_tokens"), "float32", "tensorflow")
 
 
-@_effect("StringLookup|IntegerLookup")
+@EFFECTS.of("StringLookup|IntegerLookup")
 def _lookup(call: Call, made: Call, array: Array) -> Value | None:
     return lookups.looked_up(call, made, array)
 
 
-@_effect("TextVectorization")
+@EFFECTS.of("TextVectorization")
 def _text_vectorization(call: Call, made: Call, array: Array) -> Value | None:
     return lookups.token_ids(call, made, array)

@@ -7,10 +7,10 @@ from onehot_lint.facts.feeds import TF_DATASET, Feed, Loader
 from onehot_lint.facts.shapes import ONE, UNKNOWN_SHAPE, VECTOR, Shape, of_rank
 from onehot_lint.facts.sides import RowsSplit
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays.batches import class_ids
+from onehot_lint.libraries.arrays.batches import batch_of_rows, class_ids
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
+from onehot_lint.libraries.arrays.objects import set_option
 from onehot_lint.libraries.arrays.reductions import class_count
-from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.views import element_now, reachable, view
 from onehot_lint.libraries.python.paths import class_folders
 from onehot_lint.libraries.registry import library
@@ -85,14 +85,11 @@ def augmenter(call: Call) -> Value:
     return Instance(call.site, (AUGMENTER,))
 
 
-@library.method(AUGMENTER, "__setattr__")
-def set_augmentation(call: Call) -> Value:
-    return Const(None)
+library.method(AUGMENTER, "__setattr__")(set_option)
 
 
 def _batch(call: Call, array: Array) -> Array:
-    made = passed(call, array, shape=array.shape.with_rows(None), many=True, batch=True, backend="numpy")
-    return replace(made, complete=False) if isinstance(made, Labels) else made
+    return batch_of_rows(call, array, backend="numpy")
 
 
 @library.method(AUGMENTER, "flow")
@@ -271,7 +268,7 @@ def batches(call: Call) -> Value:
 
 
 @library.method(ITERATOR, "__setattr__")
-def set_option(call: Call) -> Value | None:
+def set_iteration(call: Call) -> Value | None:
     feed, name = call.first, text(call.value(1))
     if isinstance(feed, Feed) and feed.loader and name == "shuffle":
         loader = replace(feed.loader, shuffles=flag(call.value(2)), shuffle_arg=call.args[2])

@@ -11,7 +11,7 @@ from onehot_lint.facts.losses import Loss, Measure, Metric, Style
 from onehot_lint.facts.measures import Row, Scale
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
-from onehot_lint.libraries.arrays.measuring import options_of
+from onehot_lint.libraries.arrays.measuring import as_called, options_of
 from onehot_lint.libraries.keras.rows import LOSSES, METRICS, WITH_LOGITS
 from onehot_lint.libraries.keras.spelling import api_of
 from onehot_lint.libraries.registry import library
@@ -71,16 +71,11 @@ def made_or_called(call: Call) -> Value | None:
     return None
 
 
-def _itself(call: Call) -> Arg:
-    return Arg(library.external(call.path), call.site)
-
-
 def _metric_of(call: Call) -> Metric:
     named = (row for row in METRICS if row.class_name == call.short_name)
     fitting = (row for row in named if all(flag(call.value(None, name)) is on for name, on in row.sets.items()))
     row = next(fitting, None) or _custom(call.short_name)
-    options = options_of(call, row, 0)
-    return Metric(row, "call", _itself(call), options, len(call.args), call.step(""), not call.partial)
+    return as_called(Metric, call, row, 0, options_of(call, row, 0))
 
 
 def _loss_of(call: Call, start: int) -> Loss | None:
@@ -91,8 +86,7 @@ def _loss_of(call: Call, start: int) -> Loss | None:
     takes: Scale | None = None
     if row.logits_option and (logits := flag(call.option(None, row.logits_option, False))) is not None:
         takes = "logits" if logits else row.takes
-    made = Loss(row, "call", _itself(call), options, len(call.args[start:]), call.step(""), not call.partial)
-    return replace(made, takes=takes, library="keras")
+    return replace(as_called(Loss, call, row, start, options), takes=takes, library="keras")
 
 
 @library.function("keras.losses.get")
@@ -103,7 +97,8 @@ def by_name(call: Call) -> Value | None:
 
 @library.function(*WITH_LOGITS, within=("tensorflow.nn",))
 def with_logits(call: Call) -> None:
-    loss = Loss(WITH_LOGITS[call.short_name], "call", _itself(call), editable=False, takes="logits", library="keras")
+    written = Arg(library.external(call.path), call.site)
+    loss = Loss(WITH_LOGITS[call.short_name], "call", written, editable=False, takes="logits", library="keras")
     _report(call, loss, call.arg(0, "labels"), call.arg(1, "logits"))
 
 

@@ -7,6 +7,7 @@ from onehot_lint.facts.events import EstimatorUsed, ScoresMade
 from onehot_lint.flow.escapes import FORGET, REWIRE
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.objects import overrides
 from onehot_lint.libraries.arrays.parts import one_part, rewire, some_part
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.keras.layers import Layer, apply, as_declared
@@ -90,11 +91,6 @@ def cloned(call: Call) -> Value:
     is_alike = all(is_none(call.option(*each, None)) for each in ((2, "clone_function"), (3, "call_function")))
     known = isinstance(original, Instance) and (is_alike or call.short_name == "multi_gpu_model")
     return new_model(call, **{OUTPUTS: call.invoke(original, call.unknown()) if known else call.unknown()})
-
-
-def overrides(model: Instance, method: str) -> bool:
-    """In its class, or by an assignment to the object."""
-    return model.defines(method) or method in model.fields
 
 
 def _run_call(call: Call, model: Instance, args: list[Arg], keywords: dict[str, Arg]) -> Value:

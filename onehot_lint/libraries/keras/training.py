@@ -14,9 +14,10 @@ from onehot_lint.flow import calls
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.batches import sample_at
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.objects import overrides
 from onehot_lint.libraries.keras import callbacks
 from onehot_lint.libraries.keras.losses import as_loss
-from onehot_lint.libraries.keras.models import COMPILED, GUESSED, MODEL, OUTPUTS, api, outputs, overrides
+from onehot_lint.libraries.keras.models import COMPILED, GUESSED, MODEL, OUTPUTS, api, outputs
 from onehot_lint.libraries.keras.outputs import Output, labels_of, listed, metrics_of, share_of
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Unknown, Value, alternatives, replace

@@ -6,6 +6,7 @@ from functools import partial
 
 from onehot_lint.flow import branching
 from onehot_lint.flow.library import Call
+from onehot_lint.libraries.arrays.objects import set_option
 from onehot_lint.libraries.lightning import settings
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value
@@ -30,9 +31,7 @@ def initialise(call: Call) -> None:
     _start(call, call.instance, 1)
 
 
-@library.method(CLI, "__setattr__")
-def set_option(call: Call) -> Value:
-    return call.first
+library.method(CLI, "__setattr__")(set_option)
 
 
 def _start(call: Call, cli: Instance, first: int) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from onehot_lint.flow import escapes
 from onehot_lint.flow.calls import AS_MAPPING
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays.entries import read_entry, write_entry
+from onehot_lint.libraries.arrays.objects import read_entry, write_entry
 from onehot_lint.libraries.lightning.trainer import DATA_MODULE, TASK
 from onehot_lint.libraries.registry import library
 from onehot_lint.source import structure

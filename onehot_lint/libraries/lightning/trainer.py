@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from onehot_lint.facts.events import PrecisionMixed
-from onehot_lint.facts.modules import Backpropagated, PrecisionChanged
+from onehot_lint.facts.modules import Backpropagated
 from onehot_lint.flow import branching
 from onehot_lint.flow.library import Call
+from onehot_lint.libraries.arrays.launchers import may_mix_precision
 from onehot_lint.libraries.arrays.modules import MODULE
+from onehot_lint.libraries.arrays.objects import from_functions, overrides, set_option
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import OneOf, Unknown, Value, alternatives
 from onehot_lint.values.containers import Dict, Items, Seq, unpacked
@@ -51,23 +52,18 @@ library.base_kinds |= {"lightning.LightningModule": (TASK, MODULE), "lightning.L
 def trainer(call: Call) -> Value:
     call.ignore_others()
     if call.partial or call.has("precision", "plugins"):
-        call.emit(PrecisionMixed(call.site))
-        call.emit(PrecisionChanged(call.site))
+        may_mix_precision(call)
     given = call.given(None, "callbacks")
     listed = Items() if given is None else given.value.items if isinstance(given.value, Seq) else Items([given.value])
     limits = {name: arg.value for name, arg in call.keywords.items() if name.startswith("limit_")}
     return Instance(call.site, (TRAINER,), {_CALLBACKS: Seq("list", call.site, listed), **limits})
 
 
-@library.function("lightning.callbacks.LambdaCallback")
-def from_functions(call: Call) -> Value:
-    return Instance(call.site, (), {name: arg.value for name, arg in call.named().items()})
+library.function("lightning.callbacks.LambdaCallback")(from_functions)
 
 
-@library.method(TRAINER, "__setattr__")
-def set_option(call: Call) -> Value:
-    """The options that bear on a run are read from its fields."""
-    return Const(None)
+# The options that bear on a run are read from its fields.
+library.method(TRAINER, "__setattr__")(set_option)
 
 
 @library.method(TRAINER, *PHASES)
@@ -86,10 +82,6 @@ def run(call: Call) -> None:
         branching.split(call.flow, model, run_one)
     else:
         run_one(model)
-
-
-def _defines(owner: Value, hook: str) -> bool:
-    return isinstance(owner, Instance) and (owner.defines(hook) or hook in owner.fields)
 
 
 def _has_unseen_hooks(owner: Value) -> bool:
@@ -116,7 +108,7 @@ class Run:
         return [option for each in listed for option in alternatives(each)]
 
     def _hook(self, owner: Value | None, name: str, *args: Value) -> Value | None:
-        return self.call.invoke(self.call.member(owner, name), *args) if owner and _defines(owner, name) else None
+        return self.call.invoke(self.call.member(owner, name), *args) if owner and overrides(owner, name) else None
 
     def _announce(self, name: str, *args: Value) -> None:
         for callback in self.callbacks:
@@ -141,7 +133,7 @@ class Run:
             self._announce("on_fit_start")
         for phase in PHASES[call.name]:
             limit = call.instance.fields.get(f"limit_{phase.loader.removesuffix('_dataloader')}_batches")
-            if _defines(model, phase.step) and not (isinstance(limit, Const) and limit.value == 0):
+            if overrides(model, phase.step) and not (isinstance(limit, Const) and limit.value == 0):
                 self._phase(phase)
         if call.name == "fit":
             self._announce("on_fit_end")
@@ -187,7 +179,7 @@ class Run:
         is_known = "feed" in loader.kinds and not any(map(_has_unseen_hooks, owners))
         batch = call.element(loader) if is_known else call.unknown("batches that are out of view")
         for name in _TRANSFERS:
-            owner = next((owner for owner in owners if _defines(owner, name)), None)
+            owner = next((owner for owner in owners if overrides(owner, name)), None)
             batch = self._hook(owner, name, _as_list(call, batch), call.unknown(), call.unknown()) or batch
         batch = _as_list(call, batch)
         self._announce(f"on_{phase.name}_batch_start", batch, number, *position)

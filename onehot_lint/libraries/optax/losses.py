@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.losses import Loss
-from onehot_lint.facts.modules import LossComputed
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.formulas import as_scores
-from onehot_lint.libraries.arrays.measuring import options_of
+from onehot_lint.libraries.arrays.measuring import as_called, loss_value, options_of
 from onehot_lint.libraries.arrays.support import plain
 from onehot_lint.libraries.optax.rows import LOSSES
 from onehot_lint.libraries.registry import library
@@ -36,18 +35,15 @@ def loss(call: Call) -> Value | None:
     output, target = call.given(0, "logits", "predictions"), call.given(1, "labels", "targets")
     if output is None or target is None:
         return None
-    written, options = Arg(library.external(call.path), call.site), options_of(call, row, 2)
-    made = Loss(row, "call", written, options, len(call.args[2:]), call.step(""), not call.partial, takes=row.takes)
+    made = replace(as_called(Loss, call, row, 2, options_of(call, row, 2)), takes=row.takes)
     if isinstance(target.value, _SmoothedIds) and target.value.ids and not target.value.trail.passes:
         target, made = target.value.ids, replace(made, editable=False)
     labels = as_array(call, target.value)
     if labels.backend in ("numpy", "tensorflow") and labels.dtype != "str":
         labels = replace(labels, backend="jax")
-    result = Array(call.step("the value of a loss"), backend="jax")
     output = Arg(as_scores(output.value), output.site)
     call.emit(LossApplied(call.site, "optax", "call", Arg(made, call.site), target, output, labels))
-    call.emit(LossComputed(call.site, result))
-    return result
+    return loss_value(call, "jax")
 
 
 @library.function("smooth_labels", within=_MODULES)

@@ -10,7 +10,7 @@ from onehot_lint.flow.library import ANY, Call
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.memory import change, overwrite
-from onehot_lint.libraries.arrays.subscripts import is_single, parts_of, sliced
+from onehot_lint.libraries.arrays.subscripts import is_single, is_whole, parts_of, sliced
 from onehot_lint.libraries.arrays.support import passed, plain
 from onehot_lint.libraries.arrays.tables import Names, changed, column, names_in, table_of
 from onehot_lint.libraries.pandas import filters
@@ -145,10 +145,6 @@ def _located(call: Call) -> tuple[Table, bool, Value, Value]:
     return table, bool(by_name.value), rows, columns
 
 
-def _is_whole(part: Value) -> bool:
-    return isinstance(part, Slice) and part.whole
-
-
 @library.method(LOCATOR, "__getitem__")
 def locate(call: Call) -> Value | None:
     table, by_name, rows, columns = _located(call)
@@ -160,10 +156,10 @@ def locate(call: Call) -> Value | None:
         if isinstance(columns, Const):
             names = [columns.value] if by_name else _names_at(table, columns) or [("position", integer(columns))]
             return cell(call, table, names[0])
-        return Record(call, table) if _is_whole(columns) else None
-    if not _is_whole(rows):
+        return Record(call, table) if is_whole(columns) else None
+    if not is_whole(rows):
         table = _rows(call, table, rows)
-    if _is_whole(columns):
+    if is_whole(columns):
         return table
     if not by_name:
         return tables.selection(call, by_position(call, table, columns))
@@ -213,12 +209,12 @@ def put_located(call: Call) -> Value:
     names = names_in(columns) if by_name else _names_at(table, columns)
     for name in table.columns if names is None else names:
         # Before pandas 3, a column that was taken earlier is a view.
-        if isinstance(taken := column(call, table, name), Array) and not _is_whole(rows):
+        if isinstance(taken := column(call, table, name), Array) and not is_whole(rows):
             table = replace(table, columns={**table.columns, name: passed(call, taken)})
             overwrite(call, taken, "a column whose frame was written to")
     if names is None:
         made = tables.with_unnamed(call, table, value)
-    elif names and _is_whole(rows):
+    elif names and is_whole(rows):
         made = _with_values(call, table, Seq("list", call.site, Items([Const(name) for name in names])), value)
     else:
         made = tables.with_columns(call, table, {name: _partly_written(call, table, name) for name in names})

@@ -10,12 +10,11 @@ from onehot_lint.flow.operators import OPERATE
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.subscripts import is_single
-from onehot_lint.libraries.arrays.support import dtype_of
+from onehot_lint.libraries.arrays.support import dtype_of, word_of
 from onehot_lint.libraries.arrays.tables import Categorical, Names, names_in, table_of
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value
 from onehot_lint.values.containers import Items, Seq, Slice, unpacked
-from onehot_lint.values.objects import External
 from onehot_lint.values.scalars import Const, Scalar, text
 
 NAMES = Names.kinds[0]
@@ -42,7 +41,7 @@ def sort_of(column: Array) -> str | None:
 
 
 def sort_named(value: Value) -> str | None:
-    return _SORTS.get(value.name.rpartition(".")[2] if isinstance(value, External) else text(value) or "")
+    return _SORTS.get(word_of(value))
 
 
 def _listed(call: Call, names: list[Hashable] | None) -> Names:

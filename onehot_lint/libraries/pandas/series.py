@@ -11,12 +11,12 @@ from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import indexing, tables
 from onehot_lint.libraries.arrays.codings import begin, record
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
-from onehot_lint.libraries.arrays.subscripts import parts_of
+from onehot_lint.libraries.arrays.subscripts import is_whole, parts_of
 from onehot_lint.libraries.arrays.support import in_new_order, passed, plain, settled, subset
 from onehot_lint.libraries.arrays.tables import Categorical, Codings, finish
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
-from onehot_lint.values.containers import Dict, Items, Seq, Slice, stream_of, tuple_of, unpacked
+from onehot_lint.values.containers import Dict, Items, Seq, stream_of, tuple_of, unpacked
 from onehot_lint.values.scalars import as_scalar, flag, integer, text
 
 _ROWS = "pandas.rows of an array"
@@ -71,7 +71,7 @@ def locate(call: Call) -> Value:
         return call.invoke(call.member(array, call.name), *call.args[1:])
     columns = parts_of(call.value(1))[1:]
     made = indexing.get(call.derived([Arg(array), *call.args[1:]]))
-    picks_columns = columns and not (isinstance(columns[0], Slice) and columns[0].whole)
+    picks_columns = columns and not is_whole(columns[0])
     return replace(made, codings=frozenset()) if picks_columns and isinstance(made, Array) else made
 
 

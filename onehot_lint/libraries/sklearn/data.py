@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from onehot_lint.facts.arrays import Array, Form, Labels, Table
 from onehot_lint.facts.events import EstimatorUsed
 from onehot_lint.facts.shapes import MATRIX, VECTOR, Shape
@@ -13,6 +11,7 @@ from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.batches import class_ids
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.objects import forget_fields, read_entry, set_option, write_entry
 from onehot_lint.libraries.arrays.support import passed, subset
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
@@ -54,9 +53,9 @@ _OF_THE_FEATURES = (
         "cov",
     ),
 )
-_PRIVATE = re.compile(r"^(sklearn\.\w+)\.(?:_\w+|samples_generator|label|data|classification)(?=\.)")
+_PRIVATE = r"^(sklearn\.\w+)\.(?:_\w+|samples_generator|label|data|classification)(?=\.)"
 
-library.spellings.append(lambda path: _PRIVATE.sub(r"\1", path.replace(".cross_validation.", ".model_selection.")))
+library.respell("sklearn.", (r"\.cross_validation\.", ".model_selection."), (_PRIVATE, r"\1"))
 
 
 def _inputs(call: Call, shape: Shape = MATRIX) -> Array:
@@ -94,25 +93,17 @@ def fetched(call: Call) -> Value | None:
     return tuple_of(call.site, inputs, labels) if pair else bunch
 
 
-@library.method(BUNCH, "__getitem__")
-def field(call: Call) -> Value | None:
-    return call.read(call.instance, text(call.value(1)) or "")
+library.method(BUNCH, "__getitem__")(read_entry)
 
 
 @library.method(BUNCH, "__setitem__", "__setattr__")
-def set_field(call: Call) -> Value | None:
-    """Its items are its attributes."""
-    name = text(call.value(1))
-    if name is not None:
-        call.write(call.instance, name, call.value(2))
-    return None if name is None else Const(None)
+def set_field(call: Call) -> Value:
+    return write_entry(call, forget)
 
 
 @library.method(BUNCH, FORGET, "update", "pop", "clear")
-def forget_fields(call: Call) -> None:
-    call.ignore_others()
-    for name in list(call.instance.fields):
-        call.write(call.instance, str(name), call.unknown("a data set that may have been changed"))
+def forget(call: Call) -> None:
+    forget_fields(call, "a data set that may have been changed")
 
 
 @library.function(*_GENERATED, within=_DATASETS)
@@ -198,9 +189,7 @@ def folds(call: Call) -> Value:
     return Instance(call.site, (FOLDS,), {"<name>": Const(call.short_name)})
 
 
-@library.method(FOLDS, "__setattr__")
-def set_option(call: Call) -> Value:
-    return Const(None)
+library.method(FOLDS, "__setattr__")(set_option)
 
 
 @library.method(FOLDS, "split")

@@ -9,6 +9,7 @@ from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.id_arithmetic import fractions
 from onehot_lint.libraries.arrays.memory import overwrite
+from onehot_lint.libraries.arrays.objects import itself
 from onehot_lint.libraries.arrays.support import plain
 from onehot_lint.libraries.arrays.tables import doubted
 from onehot_lint.libraries.registry import library
@@ -85,8 +86,5 @@ def set_output(call: Call) -> Value:
     return call.first
 
 
-@library.method(TRANSFORMER, "__setattr__", "set_params")
-def set_option(call: Call) -> Value:
-    """No option makes it an encoder."""
-    call.ignore_others()
-    return call.first
+# No option makes it an encoder.
+library.method(TRANSFORMER, "__setattr__", "set_params")(itself)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable
-from functools import cache
 from typing import NamedTuple
 
 from onehot_lint.facts.arrays import Activation, Activator, Array, Head, Scores
@@ -13,8 +11,10 @@ from onehot_lint.facts.shapes import MATRIX, UNKNOWN_SHAPE, Shape, of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import activations
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.layers import normalised
 from onehot_lint.libraries.arrays.modules import is_evaluating
 from onehot_lint.libraries.arrays.parts import is_setting
+from onehot_lint.libraries.arrays.patterns import ByPattern
 from onehot_lint.libraries.arrays.shaping import reshaped
 from onehot_lint.libraries.arrays.support import passed, plain
 from onehot_lint.libraries.registry import library
@@ -71,26 +71,12 @@ class Run(NamedTuple):
     """It was given another weight, which may have another shape."""
 
 
-Model = Callable[[Run], Value]
-_MODELS: list[tuple[str, Model]] = []
-
-
-def _models(pattern: str) -> Callable[[Model], Model]:
-    def register(model: Model) -> Model:
-        _MODELS.append((pattern, model))
-        return model
-
-    return register
-
-
-@cache
-def _model_of(name: str) -> Model | None:
-    return next((model for pattern, model in _MODELS if re.fullmatch(pattern, name)), None)
+EFFECTS = ByPattern[Callable[[Run], Value]]()
 
 
 @library.family("torch.nn")
 def layer(call: Call) -> Value | None:
-    # Its arguments are read when it runs, by a model that allows for hidden ones.
+    # Its arguments are read when it runs, by an effect that allows for hidden ones.
     call.ignore_others()
     return Layer(call) if call.short_name[0].isupper() and "Parameter" not in call.short_name else None
 
@@ -140,14 +126,14 @@ def apply(call: Call, layer: Layer, given: Arg, place: Site) -> Value:
 
 
 def _forward(call: Call, layer: Layer, given: Arg, place: Site) -> Value:
-    model = _model_of(layer.name)
-    if model is None:
+    effect = EFFECTS.find(layer.name)
+    if effect is None:
         return layer.made.unknown(f"the layer {layer.name} is not modelled")
     if _CHANGED in layer.state.fields:
         return layer.made.unknown("a layer that was changed after it was made")
     array = replace(as_array(call, given.value), backend="torch")
     run = Run(call, layer.made, array, place, given.site if given.written else None, _is_resized(layer))
-    made = computed_from(model(run), layer)
+    made = computed_from(effect(run), layer)
     if isinstance(given.value, Scores) and isinstance(made, Scores) and _bounds_in_place(layer):
         call.revise(given.value, passed(call, made))
     return made
@@ -185,7 +171,7 @@ def _head(run: Run, shape: Shape, width: Arg | None, class_axis: int) -> Scores:
     return scores
 
 
-@_models("(Lazy)?Linear|Bilinear")
+@EFFECTS.of("(Lazy)?Linear|Bilinear")
 def _linear(run: Run) -> Value:
     position = ("LazyLinear", "Linear", "Bilinear").index(run.made.short_name)
     run.made.parameters("out_features bias device dtype", position)
@@ -193,7 +179,7 @@ def _linear(run: Run) -> Value:
     return _head(run, run.array.shape.with_last(width and width.value), width, -1)
 
 
-@_models("(Lazy)?Conv(Transpose)?[123]d")
+@EFFECTS.of("(Lazy)?Conv(Transpose)?[123]d")
 def _convolution(run: Run) -> Value:
     name = run.made.short_name
     width, axes = None if run.resized else run.made.arg(int(not name.startswith("Lazy")), "out_channels"), int(name[-2])
@@ -201,7 +187,7 @@ def _convolution(run: Run) -> Value:
     return _head(run, sample if run.array.rank == sample.rank else sample.stacked(), width, -axes - 1)
 
 
-@_models("|".join(_ACTIVATIONS) + r"|LeakyReLU|[PR]ReLU|ReLU6|[CSG]?ELU|SiLU|Mish|Softplus|Hard\w+|LogSigmoid")
+@EFFECTS.of("|".join(_ACTIVATIONS) + r"|LeakyReLU|[PR]ReLU|ReLU6|[CSG]?ELU|SiLU|Mish|Softplus|Hard\w+|LogSigmoid")
 def _activation(run: Run) -> Value:
     name = run.made.short_name
     written = run.made.given(0, "dim") if name.endswith("Softmax") else None
@@ -212,20 +198,17 @@ def _activation(run: Run) -> Value:
     return activations.activate(run.call, run.array, _ACTIVATIONS.get(name), activator, axis)
 
 
-@_models(r"(Alpha)?Dropout(\dd)?|Identity")
+@EFFECTS.of(r"(Alpha)?Dropout(\dd)?|Identity")
 def _unchanged(run: Run) -> Value:
     return passed(run.call, run.array)
 
 
-@_models(r"(Lazy|Sync)?(Batch|Instance|Layer|Group|RMS)Norm(\dd)?")
+@EFFECTS.of(r"(Lazy|Sync)?(Batch|Instance|Layer|Group|RMS)Norm(\dd)?")
 def _normalisation(run: Run) -> Value:
-    array = run.array
-    if isinstance(array, Scores) and array.activation == "linear":
-        return replace(array, trail=run.call.step("", array))
-    return plain(run.call, array)
+    return normalised(run.call, run.made, run.array)
 
 
-@_models("(Adaptive)?(Max|Avg)Pool[123]d")
+@EFFECTS.of("(Adaptive)?(Max|Avg)Pool[123]d")
 def _pooling(run: Run) -> Value:
     name = run.made.short_name
     size = run.made.first if name.startswith("Adaptive") else None
@@ -234,12 +217,12 @@ def _pooling(run: Run) -> Value:
     return spatial.resampled(run.call, run.array, int(name[-2]), size, averages="Avg" in name)
 
 
-@_models(r"Upsample|Upsampling\w+")
+@EFFECTS.of(r"Upsample|Upsampling\w+")
 def _upsampling(run: Run) -> Value:
     return spatial.interpolated(run.call, run.array)
 
 
-@_models("Flatten")
+@EFFECTS.of("Flatten")
 def _flatten(run: Run) -> Value:
     array, made = run.array, run.made
     if integer(made.option(0, "start_dim", 1)) != 1 or integer(made.option(1, "end_dim", -1)) != -1:
@@ -252,18 +235,18 @@ def _flatten(run: Run) -> Value:
     return reshaped(run.call, array, MATRIX, None)
 
 
-@_models("Embedding")
+@EFFECTS.of("Embedding")
 def _embedding(run: Run) -> Value:
     shape = run.array.shape.appended(run.made.value(1, "embedding_dim"))
     return plain(run.call, run.array, shape=shape, trail=run.call.step(_EMBEDDED, run.array))
 
 
-@_models("EmbeddingBag")
+@EFFECTS.of("EmbeddingBag")
 def _embedding_bag(run: Run) -> Value:
     return plain(run.call, run.array, shape=MATRIX)
 
 
-@_models("LSTM|GRU|RNN")
+@EFFECTS.of("LSTM|GRU|RNN")
 def _recurrent(run: Run) -> Value:
     """A matrix is read as one sequence, so the output has the rank of the input: 2 or 3."""
     call, array = run.call, run.array
@@ -275,12 +258,12 @@ def _recurrent(run: Run) -> Value:
     return tuple_of(call.site, steps, tuple_of(call.site, state, state) if run.made.short_name == "LSTM" else state)
 
 
-@_models("Transformer(En|De)coder(Layer)?")
+@EFFECTS.of("Transformer(En|De)coder(Layer)?")
 def _transformer(run: Run) -> Value:
     return plain(run.call, run.array)
 
 
-@_models("MultiheadAttention")
+@EFFECTS.of("MultiheadAttention")
 def _attention(run: Run) -> Value:
     return tuple_of(run.call.site, plain(run.call, run.array), run.call.unknown("attention weights"))
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.losses import Loss
 from onehot_lint.facts.measures import Row
-from onehot_lint.facts.modules import Backpropagated, LossComputed
+from onehot_lint.facts.modules import Backpropagated
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.criteria import criterion
 from onehot_lint.libraries.arrays.formulas import as_scores
-from onehot_lint.libraries.arrays.measuring import options_of
+from onehot_lint.libraries.arrays.measuring import loss_value
 from onehot_lint.libraries.arrays.modules import MODULE
 from onehot_lint.libraries.registry import library
 from onehot_lint.libraries.torch.rows import LOSSES
@@ -23,20 +23,16 @@ _CLASSES = {row.class_name: row for row in LOSSES}
 _FUNCTIONS = {row.name: row for row in LOSSES}
 
 
-def _loss(call: Call, row: Row, start: int, path: str) -> Loss:
-    written, options = Arg(library.external(path), call.site), options_of(call, row, start)
-    made = Loss(row, "call", written, options, len(call.args[start:]), call.step(""), not call.partial)
-    return replace(made, takes=row.takes, library="torch")
-
-
 @library.function(*_CLASSES, within=("torch.nn",))
-def criterion(call: Call) -> Value:
-    return _loss(call, _CLASSES[call.short_name], 0, call.path)
+def loss_object(call: Call) -> Value:
+    row = _CLASSES[call.short_name]
+    return criterion(call, row, row.takes)
 
 
 @library.function(*_FUNCTIONS, within=("torch.nn.functional",))
 def functional(call: Call) -> Value | None:
-    return _report(call, _loss(call, _FUNCTIONS[call.short_name], 2, call.path), 0)
+    row = _FUNCTIONS[call.short_name]
+    return _report(call, criterion(call, row, row.takes, 2), 0)
 
 
 @library.method(LOSS, "__call__", "forward")
@@ -62,7 +58,7 @@ def _register_subclassing(row: Row) -> None:
 
     @library.method(kind, "__init__")
     def initialise(call: Call) -> None:
-        call.write(call.instance, _BASE, replace(_loss(call, row, 1, kind), editable=False))
+        call.write(call.instance, _BASE, replace(criterion(call, row, row.takes, 1, kind), editable=False))
 
     @library.method(kind, "forward")
     def forward(call: Call) -> Value | None:
@@ -84,9 +80,7 @@ def _report(call: Call, loss: Loss, start: int) -> Value | None:
     written = Arg(loss, loss.written.site)
     output = Arg(as_scores(output.value), output.site) if loss.takes else output
     call.emit(LossApplied(call.site, "torch", "call", written, target, output, as_array(call, target.value)))
-    result = Array(call.step("the value of a loss"), backend="torch")
-    call.emit(LossComputed(call.site, result))
-    return result
+    return loss_value(call, "torch")
 
 
 @library.method("array", "backward")

@@ -114,7 +114,7 @@ def module_dict(call: Call) -> Value:
     return made
 
 
-@library.attribute(_MODULE_DICT, "*")
+@library.attribute(_MODULE_DICT, ANY)
 def named_module(call: Call) -> Value | None:
     """A `ModuleDict` also offers its entries as attributes."""
     assert isinstance(call.first, Dict)
@@ -122,7 +122,7 @@ def named_module(call: Call) -> Value | None:
     return entry and entry.value
 
 
-@library.method(_MODULE_DICT, "*")
+@library.method(_MODULE_DICT, ANY)
 def call_named_module(call: Call) -> Value | None:
     module = named_module(call)
     return module and _pass_on(call, module, call.rest(1))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from onehot_lint.flow.library import Call
+from onehot_lint.libraries.arrays.objects import set_option
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value
 from onehot_lint.values.objects import Function, Instance
-from onehot_lint.values.scalars import Const
 
 OPTIMISER = "torch.optimiser"
 
@@ -26,6 +26,4 @@ def step(call: Call) -> Value | None:
         return call.invoke(closure)
 
 
-@library.method(OPTIMISER, "__setattr__")
-def set_option(call: Call) -> Value:
-    return Const(None)
+library.method(OPTIMISER, "__setattr__")(set_option)

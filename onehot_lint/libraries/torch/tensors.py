@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import FILLED, Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import FILLED, Array, Form, Labels, is_logits
 from onehot_lint.facts.masks import FILLERS
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, Shape, of_rank
 from onehot_lint.flow.library import Call
@@ -47,7 +47,7 @@ def chunks(call: Call) -> Value | None:
 def masked(call: Call) -> Value:
     call.ignore(1, 2, "mask", "value")
     array = as_array(call, call.first)
-    if isinstance(array, Scores) and array.activation == "linear":
+    if is_logits(array):
         return replace(array, trail=call.step("", array))
     return marked(call, _with_filler(call, array, array.shape), call.arg(2, "value"))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 
 from onehot_lint.facts.events import LossApplied
@@ -10,8 +9,8 @@ from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.measures import Row
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
-from onehot_lint.libraries.arrays.entries import read_entry
-from onehot_lint.libraries.arrays.measuring import options_of
+from onehot_lint.libraries.arrays.measuring import as_called, options_of
+from onehot_lint.libraries.arrays.objects import forget_fields, itself, read_entry
 from onehot_lint.libraries.registry import library
 from onehot_lint.libraries.torchmetrics.rows import METRICS
 from onehot_lint.values.base import Arg, Value
@@ -20,7 +19,7 @@ from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import text
 
 METRIC, COLLECTION = "torchmetrics.metric", "torchmetrics.collection"
-_SUBMODULES = re.compile(r"^torchmetrics\.(?:functional\.)?(?:classification\.(?:\w+\.)?|collections\.)?(?=\w+$)")
+_SUBMODULES = r"^torchmetrics\.(?:functional\.)?(?:classification\.(?:\w+\.)?|collections\.)?(?=\w+$)"
 _CLASSES: dict[str, list[Row]] = defaultdict(list)
 _FUNCTIONS: dict[str, list[Row]] = defaultdict(list)
 for _row in METRICS:
@@ -28,7 +27,7 @@ for _row in METRICS:
     _FUNCTIONS[_row.name].append(_row)
 
 
-library.spellings.append(lambda path: _SUBMODULES.sub("torchmetrics.", path))
+library.respell("torchmetrics.", (_SUBMODULES, "torchmetrics."))
 library.trusted.add("torchmetrics")
 
 
@@ -42,10 +41,7 @@ def _metric(call: Call, rows: list[Row], start: int) -> Metric | None:
     options = options_of(call, rows[0], start)
     task = text(options["task"].value) if "task" in options else None
     row = next((row for row in rows if row.sets.get("task") == task), None)
-    if row is None:
-        return None
-    written = Arg(library.external(call.path), call.site)
-    return TaskMetric(row, "call", written, options, len(call.args[start:]), call.step(""), not call.partial)
+    return None if row is None else as_called(TaskMetric, call, row, start, options)
 
 
 @library.function(*_CLASSES, within=("torchmetrics",))
@@ -71,11 +67,8 @@ def _report(call: Call, metric: Value, start: int) -> None:
         call.emit(LossApplied(call.site, "torchmetrics", "metric", no_loss, target, output, labels, (metric,)))
 
 
-@library.method(METRIC, "to", "cuda", "cpu", "clone", "eval", "train")
-@library.method(COLLECTION, "to", "cuda", "cpu", "eval", "train")
-def moved(call: Call) -> Value:
-    call.ignore_others()
-    return call.first
+library.method(METRIC, "to", "cuda", "cpu", "clone", "eval", "train")(itself)
+library.method(COLLECTION, "to", "cuda", "cpu", "eval", "train")(itself)
 
 
 @library.function("torchmetrics.ClasswiseWrapper", "torchmetrics.wrappers.ClasswiseWrapper")
@@ -122,9 +115,7 @@ def clone(call: Call) -> Value:
     return made
 
 
-@library.method(COLLECTION, "__getitem__")
-def member(call: Call) -> Value | None:
-    return read_entry(call)
+library.method(COLLECTION, "__getitem__")(read_entry)
 
 
 @library.method(COLLECTION, "__setitem__")
@@ -137,9 +128,7 @@ def set_member(call: Call) -> Value:
 
 @library.method(COLLECTION, "pop", "clear", "__delitem__")
 def drop_members(call: Call) -> None:
-    call.ignore_others()
-    for key in list(call.instance.fields):
-        call.write(call.instance, str(key), call.unknown("a collection that metrics were taken from"))
+    forget_fields(call, "a collection that metrics were taken from")
 
 
 @library.method(COLLECTION, "__call__", "forward", "update")

@@ -11,6 +11,7 @@ from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.functions import default
 from onehot_lint.flow.library import ANY, Call
 from onehot_lint.libraries.arrays import files
+from onehot_lint.libraries.arrays.objects import forget_fields
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.objects import Instance
@@ -139,5 +140,4 @@ def other_method(call: Call) -> None:
 
 @library.method(CONFIG, REWIRE)
 def forget(call: Call) -> None:
-    for key in list(call.instance.fields):
-        call.write(call.instance, str(key), call.unknown("a configuration that may have been changed"))
+    forget_fields(call, "a configuration that may have been changed")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Scores
 from onehot_lint.facts.shapes import of_rank
 from onehot_lint.flow.library import ANY, Call
+from onehot_lint.libraries.arrays.heads import new_logits
 from onehot_lint.libraries.arrays.parts import inner_part, rewire_owner, some_part
 from onehot_lint.libraries.registry import library
 from onehot_lint.libraries.transformers.configs import WIDTH, pretrained_config, setting
@@ -24,7 +24,7 @@ def model(call: Call) -> Value | None:
     width = None if call.has("config") and call.has("num_labels", "id2label") else setting(config, WIDTH)
     call.ignore_others()
     shape, head = of_rank(2, width and width.given.value), width and width.head
-    logits = Scores(call.step(""), shape, None, "tensorflow", activation="linear", class_axis=-1, head=head)
+    logits = new_logits(call, shape, None, "tensorflow", head)
     made = call.invoke(library.external("tf_keras.Model"), call.unknown(), Dict(call.site, {"logits": Arg(logits)}))
     if isinstance(made, Instance):
         made.kinds = (MODEL, *made.kinds)

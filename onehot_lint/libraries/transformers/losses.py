@@ -8,10 +8,10 @@ from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.losses import Loss
 from onehot_lint.facts.measures import Row
-from onehot_lint.facts.modules import LossComputed
 from onehot_lint.facts.shapes import difference
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.measuring import loss_value
 from onehot_lint.libraries.transformers import rows
 from onehot_lint.libraries.transformers.configs import Setting
 from onehot_lint.values.base import Arg, Value, replace
@@ -41,9 +41,7 @@ def own_loss(call: Call, maker: Maker, task: Setting | None, logits: Value, targ
     written = Arg(loss, loss.written.site) if loss else Arg(call.unknown("a task that is not known"), maker.site)
     names = maker.class_names
     call.emit(LossApplied(call.site, "transformers", "call", written, target, Arg(logits), labels, class_names=names))
-    result = Array(call.step("the value of a loss"), backend="torch")
-    call.emit(LossComputed(call.site, result))
-    return result
+    return loss_value(call, "torch")
 
 
 def _as_lists(labels: Array) -> Array:

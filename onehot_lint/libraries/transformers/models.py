@@ -11,8 +11,9 @@ from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.library import ANY, Call
 from onehot_lint.libraries.arrays import files
 from onehot_lint.libraries.arrays.conversion import as_array
-from onehot_lint.libraries.arrays.heads import changed_attributes
+from onehot_lint.libraries.arrays.heads import changed_attributes, new_logits
 from onehot_lint.libraries.arrays.modules import MODULE, is_evaluating
+from onehot_lint.libraries.arrays.objects import itself
 from onehot_lint.libraries.arrays.parts import inner_part
 from onehot_lint.libraries.registry import library
 from onehot_lint.libraries.transformers.configs import (
@@ -58,7 +59,7 @@ def model(call: Call) -> Value:
     width = setting(config, WIDTH) if kind != "LanguageModel" else None
     dtype = None if call.partial or call.has(*_TYPING) else "float32"
     shape, head = of_rank(_RANKS[kind], width and width.given.value), width and width.head
-    made = Scores(call.step(""), shape, dtype, "torch", activation="linear", class_axis=-1, head=head)
+    made = new_logits(call, shape, dtype, "torch", head)
     if kind == "Segmenter":
         made = replace(made, shape=Shape((None, shape.last, None, None)), class_axis=-3)
     # Code that comes with a checkpoint may compute anything.
@@ -119,10 +120,7 @@ def save_model(call: Call) -> Value:
     return save(call, None if MODEL in call.instance.kinds else call.instance.fields.get(_CONFIG))
 
 
-@library.method(MODEL, "merge_and_unload")
-def same_model(call: Call) -> Value:
-    call.ignore_others()
-    return call.first
+library.method(MODEL, "merge_and_unload")(itself)
 
 
 library.attribute(MODEL, ANY)(inner_part)

@@ -8,12 +8,13 @@ from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.shapes import MATRIX, UNKNOWN_SHAPE
 from onehot_lint.flow.library import ANY, Call
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.objects import set_option
 from onehot_lint.libraries.arrays.records import record
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.containers import Dict
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import Const, text
+from onehot_lint.values.scalars import text
 
 TOKENIZER, PROCESSOR, ENCODING = "transformers.tokenizer", "transformers.image processor", "transformers.encoding"
 _LABELLING = ("text_target", "word_labels", "segmentation_maps", "annotations")
@@ -27,10 +28,8 @@ def preprocessor(call: Call) -> Value:
     return Instance(call.site, (TOKENIZER if ".Tokenizer" in call.name else PROCESSOR,))
 
 
-@library.method(TOKENIZER, "__setattr__")
-@library.method(PROCESSOR, "__setattr__")
-def set_option(call: Call) -> Value:
-    return Const(None)
+library.method(TOKENIZER, "__setattr__")(set_option)
+library.method(PROCESSOR, "__setattr__")(set_option)
 
 
 @library.method(TOKENIZER, "__call__", "encode_plus", "batch_encode_plus")

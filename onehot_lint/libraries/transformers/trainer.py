@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array, Form
-from onehot_lint.facts.events import PrecisionMixed
-from onehot_lint.facts.modules import Backpropagated, PrecisionChanged
+from onehot_lint.facts.modules import Backpropagated
 from onehot_lint.flow import escapes
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.batches import sample_at
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.launchers import may_mix_precision
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.registry import library
 from onehot_lint.libraries.transformers.collators import for_trainer
@@ -33,8 +33,7 @@ library.base_kinds["transformers.Trainer"] = (TRAINER,)
 def arguments(call: Call) -> Value:
     call.ignore_others()
     if call.partial or call.has("fp16", "bf16"):
-        call.emit(PrecisionMixed(call.site))
-        call.emit(PrecisionChanged(call.site))
+        may_mix_precision(call)
     return Instance(call.site, (ARGUMENTS,), {name: arg.value for name, arg in call.keywords.items()})
 
 
