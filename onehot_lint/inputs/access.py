@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import BinaryIO, NamedTuple, TextIO, TypeVar, cast
 
 from onehot_lint.config import roots
 from onehot_lint.inputs import UnreadError, disk
@@ -13,6 +15,11 @@ from onehot_lint.source.document import UnreadableError
 
 TURNED_OFF = "`read-inputs` is off"
 _LFS_POINTER = b"version https://git-lfs"
+_UNOPENED = "it cannot be opened"
+_UNDECODED = "it is not in the encoding that the call expects"
+_SMALL = 4 << 20
+"""A file up to this size is known by its content, so a result that rests on it outlives a new checkout."""
+T = TypeVar("T")
 _NOT_A_PATH = re.compile(r"^\w\w+://|^~|^\w:[\\/]|[\0\n]|.{1000}")
 _CHANGES_FOLDER = re.compile(r"^[ \t]*%?cd[ \t]+[^\s=]|_magic\(.cd\b", re.MULTILINE)
 
@@ -51,16 +58,22 @@ class Access:
             return False
 
     def content(self, file: File, limit: int) -> bytes:
-        if file.size > limit:
-            size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
-            raise UnreadError(f"it is larger than the limit of {size}")
+        _check_size(file, limit)
         try:
             data = self._read(file.path)
         except UnreadableError:
-            raise UnreadError("it cannot be opened") from None
-        if data.startswith(_LFS_POINTER):
-            raise UnreadError("it is a Git LFS pointer")
+            raise UnreadError(_UNOPENED) from None
+        _check_start(data)
         return data
+
+    def summary(self, file: File, limit: int, encoding: str, summarise: Callable[..., T], *how: Hashable) -> T:
+        """What a function makes of a stream of a file's text. That is kept, since many scripts read one table."""
+        _check_size(file, limit)
+        version = self._ask("digest", file.path) if file.size <= _SMALL else self._ask("signature", file.path)
+        found = _summary(file.path, version, encoding, summarise, *how)
+        if isinstance(found, str):
+            raise UnreadError(found)
+        return cast(T, found)
 
     def npy_header(self, file: File) -> str:
         return self._ask("npy_header", file.path)
@@ -106,3 +119,36 @@ class Access:
             raise UnreadError(kind)
         self.has_seen = True
         return kind, File(details[1], int(details[0]))
+
+
+def _check_size(file: File, limit: int) -> None:
+    if file.size > limit:
+        size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise UnreadError(f"it is larger than the limit of {size}")
+
+
+def _check_start(data: bytes) -> None:
+    if data.startswith(_LFS_POINTER):
+        raise UnreadError("it is a Git LFS pointer")
+
+
+@lru_cache(maxsize=32)
+def _summary(path: str, _version: str, encoding: str, summarise: Callable[..., object], *how: Hashable) -> object:
+    """Or, as text, why there is none."""
+    try:
+        with open(path, "rb") as file, _as_text(file, encoding) as stream:
+            _check_start(file.peek())
+            return summarise(stream, *how)
+    except UnreadError as error:
+        return str(error)
+    except OSError:
+        return _UNOPENED
+    except UnicodeError:
+        return _UNDECODED
+
+
+def _as_text(file: BinaryIO, encoding: str) -> TextIO:
+    try:
+        return io.TextIOWrapper(file, encoding)
+    except (LookupError, ValueError):
+        raise UnreadError(_UNDECODED) from None

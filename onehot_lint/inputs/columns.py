@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from onehot_lint.inputs.scales import have_an_order
 
-MAX_LEVELS = 5_000
-"""Past so many distinct values, a column's count and range are not known."""
+MAX_LEVELS, MAX_TEXT = 5_000, 1 << 18
+"""Past so many distinct values, or so many characters in them, a column's count and range are not known."""
 _MOST_KEPT = 256
 _LARGEST_ID = 1 << 53
 _NUMBER = r"[ \t]*[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))[ \t]*"

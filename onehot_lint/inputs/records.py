@@ -2,32 +2,34 @@
 
 from __future__ import annotations
 
-import io
 import json
+from collections import Counter
 from collections.abc import Collection
+from typing import TextIO
 
 from onehot_lint.inputs import UnreadError, columns
 from onehot_lint.inputs.columns import Column
-from onehot_lint.inputs.tables import MAX_COLUMNS, Summary
+from onehot_lint.inputs.tables import MAX_COLUMNS, Summary, pieces
 
-_PIECE = 1 << 17
-_MOST_VALUES_HELD = 300_000
+_MOST_FULL_FIELDS = 60
+"""More fields than these share the room that so many have."""
 
 
-def summarise(data: bytes, encoding: str = "utf-8-sig") -> Summary:
+def summarise(stream: TextIO) -> Summary:
     try:
-        return _summary(io.TextIOWrapper(io.BytesIO(data), encoding))
-    except (ValueError, LookupError, RecursionError):
+        return _summary(stream)
+    except (ValueError, RecursionError):
         raise UnreadError("it does not hold one JSON object a line") from None
 
 
-def _summary(stream: io.TextIOWrapper) -> Summary:
+def _summary(stream: TextIO) -> Summary:
     distinct: dict[str, set[object] | None] = {}
     """None for a field that holds lists or objects, or too many values."""
     types: dict[str, set[type]] = {}
+    text_held: Counter[str] = Counter()
     is_first = True
-    while lines := stream.readlines(_PIECE):
-        records = json.loads(f"[{','.join(filter(str.strip, lines))}]")
+    for lines in pieces(stream):
+        records = json.loads("[" + ",".join(filter(str.strip, lines.split("\n"))) + "]")
         if set(map(type, records)) - {dict}:
             raise ValueError
         for name in (name for names in dict.fromkeys(map(tuple, records)) for name in names if name not in distinct):
@@ -39,8 +41,11 @@ def _summary(stream: io.TextIOWrapper) -> Summary:
                 values = [record.get(name) for record in records]
                 types[name].update(map(type, values))
                 is_flat = types[name].isdisjoint((list, dict))
-                seen.update(values if is_flat else ())
-                if not is_flat or len(seen) > min(columns.MAX_LEVELS, _MOST_VALUES_HELD // len(distinct)):
+                new = set(values) - seen if is_flat else set()
+                seen |= new
+                text_held[name] += sum(map(len, map(str, new)))
+                used = max(len(seen) / columns.MAX_LEVELS, text_held[name] / columns.MAX_TEXT)
+                if not is_flat or used > min(1, _MOST_FULL_FIELDS / len(distinct)):
                     distinct[name] = None
         is_first = is_first and not records
     summaries = (Column() if seen is None else of_values(seen, types[name]) for name, seen in distinct.items())

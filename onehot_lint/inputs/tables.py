@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import csv
-import io
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import chain, islice, repeat
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple, TextIO
 
 from onehot_lint.inputs import UnreadError, columns
 from onehot_lint.inputs.columns import Column
+from onehot_lint.inputs.quoting import LEFT_OUT, RESERVED, Quoting, only
 
-MAX_BYTES = 32 << 20
+MAX_BYTES = 128 << 20
+MAX_ROW = 1 << 20
+"""In characters."""
 MAX_COLUMNS = 1_024
-WIDE, EDGE = 64, 8
-"""Of a table with more columns than the first, so many at each edge are read. The others are pixels or the like."""
 BLANKS = r"\s+"
 """As a separator: any run of spaces and tabs."""
 GAPS = frozenset(
@@ -23,11 +21,12 @@ GAPS = frozenset(
 )
 """What pandas takes for a missing value."""
 COMPRESSED = (".gz", ".bz2", ".zip", ".xz", ".zst", ".tar")
-_PIECE = 1 << 15
-_MOST_REMEMBERED = 32
-_remembered: dict[Hashable, Summary | str] = {}
-_ROWS_AT_ONCE = 256
-_QUOTED_SEPARATOR, _QUOTED_END = "\x1f", "\x1e"
+_MALFORMED = "it is not a well-formed table"
+_PIECE, _GLANCE, _SHORT_LINE = 1 << 16, 1 << 11, 16
+_MOST_PADDING = 4 * _PIECE
+"""In cells for one piece. Without it, the work on rows that are far too short would not be bounded by their size."""
+_ROW_END = "\0"
+_MARKS = frozenset(map(chr, range(128))).difference("\r\n", _ROW_END, RESERVED)
 
 
 class Layout(NamedTuple):
@@ -40,7 +39,6 @@ class Layout(NamedTuple):
     """The number of columns, where the caller has named them."""
     skipped: int = 0
     rows: int | None = None
-    encoding: str = "utf-8"
     quote: str | None = '"'
     comment: str | None = None
     trims: bool = False
@@ -49,6 +47,8 @@ class Layout(NamedTuple):
     gaps: frozenset[str] = GAPS
     as_text: frozenset[Hashable] | bool = False
     """The columns, by name or position, in which digits stay text."""
+    wanted: frozenset[int] | None = None
+    """The positions of the columns to read, if not all."""
 
 
 class Summary(NamedTuple):
@@ -62,169 +62,171 @@ def checked(layout: Layout) -> Layout:
     marks = ("," if layout.separator == BLANKS else layout.separator, layout.decimal, layout.quote, layout.comment)
     given = [mark for mark in marks if mark is not None]
     are_counts = all(each is None or (type(each) is int and 0 <= each < 1 << 31) for each in counts)
-    are_marks = all(isinstance(mark, str) and len(mark) == 1 and mark not in "\r\n" for mark in (*marks[:2], *given))
-    if not (are_counts and are_marks and layout.separator not in marks[2:] and isinstance(layout.encoding, str)):
+    are_marks = all(isinstance(mark, str) and mark in _MARKS for mark in (*marks[:2], *given))
+    spaces = " \t" if layout.separator == BLANKS else " " * layout.trims
+    roles = [layout.separator, *spaces, *filter(None, marks[2:])]
+    if not (are_counts and are_marks and len(set(roles)) == len(roles)):
         raise UnreadError("the call lays it out in a way that is not modelled")
     return layout
 
 
-def remembered(read: Callable[[bytes, Any], Summary], data: bytes, how: Hashable) -> Summary:
-    """Many scripts read one table, and each may be analysed more than once."""
-    key = read, len(data), hash(data), how
-    if key not in _remembered:
-        if len(_remembered) >= _MOST_REMEMBERED:
-            _remembered.clear()
-        try:
-            _remembered[key] = read(data, how)
-        except UnreadError as error:
-            _remembered[key] = str(error)
-    if isinstance(found := _remembered[key], str):
-        raise UnreadError(found)
-    return found
-
-
-def summarise(data: bytes, layout: Layout) -> Summary:
-    try:
-        encoding = "utf-8-sig" if layout.encoding.lower().replace("_", "-") in ("utf-8", "utf8") else layout.encoding
-        return _summary(io.TextIOWrapper(io.BytesIO(data), encoding), layout)
-    except (UnicodeError, LookupError):
-        raise UnreadError("it is not in the encoding that the call expects") from None
-    except csv.Error:
-        raise UnreadError("it is not a well-formed table") from None
-
-
-def _summary(stream: io.TextIOWrapper, layout: Layout) -> Summary:
-    for line in islice(stream, layout.skipped):
+def summarise(stream: TextIO, layout: Layout) -> Summary:
+    for _ in range(layout.skipped):
+        if not (line := _line(stream)):
+            break
         if layout.quote and line.count(layout.quote) % 2:
-            raise csv.Error
-    rows = _rows(stream, layout)
-    first = next(islice(rows, layout.header or 0, None), None)
-    if first is None:
-        raise UnreadError("it has no rows")
-    width = layout.width or len(first)
-    if width > MAX_COLUMNS:
-        raise UnreadError(f"it has more than {MAX_COLUMNS:,} columns")
-    tally = _Tally(width)
-    if layout.header is None:
-        rows = chain([first], rows)
-    if layout.rows is None:
-        tally.add_rows(list(islice(rows, 1)))
-        rows = _rows(_after_plain_pieces(stream, layout, tally), layout)
-    rows = islice(rows, layout.rows)
-    while some := list(islice(rows, _ROWS_AT_ONCE)):
-        tally.add_rows(some)
-    names = tuple(range(width)) if layout.header is None or layout.width else _names(first)
-    return Summary(names, tuple(_column(tally, at, name, layout) for at, name in enumerate(names)))
+            raise UnreadError(_MALFORMED)
+    separators, trims = (" \t", False) if layout.separator == BLANKS else (layout.separator, layout.trims)
+    quoting = Quoting(separators, layout.quote or "", layout.comment or "", trims)
+    tally, rest = _Tally(layout, quoting), ""
+    for lines in pieces(stream):
+        rest = tally.add(rest + lines)
+        if tally.is_done or len(rest) > MAX_ROW:
+            break
+    if rest and not tally.is_done:
+        raise UnreadError(_MALFORMED)
+    return tally.summary()
+
+
+def pieces(stream: TextIO) -> Iterator[str]:
+    """Whole lines, each with its end."""
+    while lines := stream.read(_PIECE) + _line(stream):
+        yield lines if lines.endswith("\n") else lines + "\n"
+
+
+def _line(stream: TextIO) -> str:
+    if len(line := stream.readline(MAX_ROW + 1)) > MAX_ROW:
+        raise UnreadError(f"some row is longer than {MAX_ROW:,} characters")
+    return line
 
 
 class _Tally:
-    """The distinct cells of each column, until there are too many. Of a wide table, only those at its edges."""
+    """The distinct cells of each column as they are written, until there are too many.
 
-    def __init__(self, width: int) -> None:
-        self.width = width
-        self.cells: list[set[str]] = [set() for _ in range(width)]
-        self.open = [at for at in range(width) if width <= WIDE or not EDGE <= at < width - EDGE]
+    No Python code runs for each cell: a piece of text is split as a whole, and a column is a slice of its cells.
+    """
+
+    def __init__(self, layout: Layout, quoting: Quoting) -> None:
+        self._layout, self._quoting = layout, quoting
+        self._separator = None if layout.separator == BLANKS else layout.separator
+        self._rows_above, self._rows_left = layout.header or 0, layout.rows
+        self._names: tuple[Hashable, ...] = ()
+        self._cells: list[set[str]] = []
+        self._room: dict[int, int] = {}
+        """For each column that is still tallied, how many more characters it may hold."""
+        self._known: dict[str, str] = {}
+        """The quoted cells that were met, by their text."""
 
     @property
-    def edges(self) -> tuple[int, int]:
-        """How many of the first and of the last columns hold all those that are still tallied."""
-        left = max((at + 1 for at in self.open if 2 * at < self.width), default=0)
-        return left, max((self.width - at for at in self.open if 2 * at >= self.width), default=0)
+    def is_done(self) -> bool:
+        return bool(self._names) and self._rows_left == 0
 
-    def add(self, cells: list[str], width: int) -> None:
-        """Rows of some width, one after the other. They may lack all but their `edges`."""
-        for at in self.open:
-            self.cells[at].update(cells[at if 2 * at < self.width else at - self.width + width :: width])
-        self.open = [at for at in self.open if len(self.cells[at]) <= columns.MAX_LEVELS]
+    def add(self, lines: str) -> str:
+        """Gives the start of a row that goes on in the next lines."""
+        if self._quoting.is_plain(lines):
+            self._add_rows(lines)
+            return ""
+        quick = self._quoting.abridged(lines, self._known) if self._names else None
+        if quick and self._add_rows(quick[0], is_abridged=True):
+            return quick[1]
+        rows, rest = self._quoting.masked(lines)
+        self._add_rows(rows)
+        return rest
 
-    def add_rows(self, rows: list[list[str]]) -> None:
-        lengths = set(map(len, rows))
-        if max(lengths, default=0) > self.width:
+    def _add_rows(self, text: str, is_abridged: bool = False) -> bool:
+        """Adds nothing, and says so, if a column that is tallied has a cell that was left out."""
+        cells, step = self._split(text) if self._names else self._start(text)
+        sliced = ((at, cells[at::step], self._cells[at]) for at in self._room)
+        found = {at: set(column) - seen for at, column, seen in sliced if not seen.issuperset(column)}
+        if is_abridged and any(LEFT_OUT in cell for new in found.values() for cell in new):
+            return False
+        for at, new in found.items():
+            self._cells[at] |= new
+            self._room[at] -= sum(map(len, new))
+            if self._room[at] < 0 or len(self._cells[at]) > columns.MAX_LEVELS:
+                self._close(at)
+            elif self._layout.quote and self._layout.quote in "".join(new):
+                self._known |= self._quoting.by_text(new)
+        if self._rows_left is not None:
+            self._rows_left -= len(cells) // step
+        return True
+
+    def _close(self, at: int) -> None:
+        del self._room[at]
+        self._known = {text: cell for text, cell in self._known.items() if cell not in self._cells[at]}
+
+    def _start(self, text: str) -> tuple[list[str], int]:
+        """The cells below the header."""
+        layout, rows = self._layout, self._rows(text)
+        rows, self._rows_above = rows[self._rows_above :], max(self._rows_above - len(rows), 0)
+        if not rows:
+            return [], 1
+        width = layout.width or len(rows[0])
+        if width > MAX_COLUMNS:
+            raise UnreadError(f"it has more than {MAX_COLUMNS:,} columns")
+        is_numbered = layout.header is None or layout.width
+        self._names = tuple(range(width)) if is_numbered else _names(list(map(self._quoting.value, rows[0])))
+        self._cells = [set() for _ in range(width)]
+        self._room = {at: columns.MAX_TEXT for at in range(width) if layout.wanted is None or at in layout.wanted}
+        return self._padded(rows[layout.header is not None :])
+
+    def _split(self, text: str) -> tuple[list[str], int]:
+        """All the cells, and how many places each row takes among them."""
+        # `csv.writer` leaves a blank line after each row on Windows.
+        text = text.replace("\n\n", "\n").lstrip("\n") if "\n\n" in text[:_GLANCE] else text
+        width = len(self._names)
+        # In one column a blank line passes for a row, and must not be counted as one.
+        is_counted = self._rows_left is not None and (width == 1 or text.count("\n") > self._rows_left)
+        even = None if is_counted else _even_cells(text, self._separator, width)
+        return even or self._padded(self._rows(text))
+
+    def _rows(self, text: str) -> list[list[str]]:
+        """Without the blank ones."""
+        blanks = self._separator and " \t".replace(self._separator, "")
+        return [line.split(self._separator) for line in text.split("\n") if line.strip(blanks)]
+
+    def _padded(self, rows: list[list[str]]) -> tuple[list[str], int]:
+        rows, width = rows[: self._rows_left], len(self._names)
+        if max(map(len, rows), default=0) > width:
             raise UnreadError("some row has more cells than there are columns")
-        if lengths != {self.width}:
-            rows = [row + [""] * (self.width - len(row)) for row in rows]
-        self.add(list(chain.from_iterable(rows)), self.width)
+        if len(rows) * width > _MOST_PADDING + sum(map(len, rows)):
+            raise UnreadError("its rows have far fewer cells than there are columns")
+        cells, gaps = [], [""] * width
+        for row in rows:
+            cells += row if len(row) == width else row + gaps[len(row) :]
+        return cells, width
+
+    def summary(self) -> Summary:
+        if not self._names:
+            raise UnreadError("it has no rows")
+        return Summary(self._names, tuple(self._column(at, name) for at, name in enumerate(self._names)))
+
+    def _column(self, at: int, name: Hashable) -> Column:
+        layout, written = self._layout, self._cells[at]
+        if len(self._names) == 1:
+            # Here a blank line has passed for a row.
+            written = {cell for cell in written if cell.strip(" \t")}
+        cells = self._quoting.values(written)
+        present = cells - layout.gaps
+        if layout.decimal != ".":
+            present = {cell.translate(str.maketrans("." + layout.decimal, layout.decimal + ".")) for cell in present}
+        as_text = layout.as_text if isinstance(layout.as_text, bool) else not layout.as_text.isdisjoint((name, at))
+        return columns.of_cells(present, len(present) < len(cells), at in self._room, as_text)
 
 
-def _after_plain_pieces(stream: io.TextIOWrapper, layout: Layout, tally: _Tally) -> Iterable[str]:
-    """Tally a piece at a time with a few operations on its whole text, which is several times quicker than by rows.
-
-    Gives the lines from the first piece that this does not suit.
-    """
-    separator, quote = layout.separator, layout.quote
-    while piece := stream.read(_PIECE) + stream.readline():
-        text: str | None = piece
-        if quote and quote in piece:
-            piece += "".join(_to_closing_quote(stream, quote)) if piece.count(quote) % 2 else ""
-            text = (
-                None if layout.trims or separator == BLANKS or tally.width == 1 else _unquoted(piece, separator, quote)
-            )
-        if text is None or (layout.comment and layout.comment in text):
-            return chain(io.StringIO(piece), stream)
-        if separator == BLANKS or tally.width == 1 or not _add_even_rows(text, separator, tally):
-            tally.add_rows(list(_rows(io.StringIO(text), layout._replace(quote=None))))
-    return ()
-
-
-def _to_closing_quote(stream: io.TextIOWrapper, quote: str) -> Iterator[str]:
-    for line in islice(stream, _ROWS_AT_ONCE):
-        yield line
-        if line.count(quote) % 2:
-            return
-
-
-def _unquoted(text: str, separator: str, quote: str) -> str | None:
-    """With stand-ins for the separators and line ends within quotes. None if some quote does not start a cell."""
-    parts = text.split(quote)
-    outside, inside = quote.join(parts[::2]), quote.join(parts[1::2])
-    starts = outside.count(separator + quote) + outside.count("\n" + quote) + outside.startswith(quote)
-    doubled = parts[2:-1:2].count("") if starts < len(parts) // 2 else 0
-    if len(parts) % 2 == 0 or starts + doubled != len(parts) // 2:
-        return None
-    if doubled:
-        parts[2:-1:2] = [part or quote for part in parts[2:-1:2]]
-    if separator in inside or "\n" in inside:
-        parts[1::2] = inside.replace(separator, _QUOTED_SEPARATOR).replace("\n", _QUOTED_END).split(quote)
-    return "".join(parts)
-
-
-def _add_even_rows(text: str, separator: str, tally: _Tally) -> bool:
-    """Gives whether every line has one cell for each column."""
-    left, right = tally.edges
-    if 3 * (left + right) < tally.width:
-        lines = text.removesuffix("\n").split("\n")
-        if is_even := set(map(str.count, lines, repeat(separator))) == {tally.width - 1}:
-            edges = [line.split(separator, left)[:left] + line.rsplit(separator, right)[1:] for line in lines]
-            tally.add(list(chain.from_iterable(edges)), left + right)
-        return is_even
-    # Each line's end stays on its last cell, which shows that no line is longer than another.
-    cells = text.replace("\n", "\n" + separator).split(separator)
-    rest = cells.pop()
-    ends = "".join(cells[tally.width - 1 :: tally.width]).count("\n")
-    if is_even := not rest and len(cells) == ends * tally.width and ends == text.count("\n"):
-        tally.add(cells, tally.width)
-    return is_even
-
-
-def _rows(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
-    """Without the blank ones."""
-    if layout.comment:
-        lines = (_uncommented(line, layout) for line in lines)
-    separator, trims = layout.separator, layout.trims
-    if separator == BLANKS and layout.quote is None:
-        return filter(None, map(str.split, lines))
-    if separator == BLANKS:
-        separator, trims, lines = " ", True, (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
-    quoting = csv.QUOTE_MINIMAL if layout.quote else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=separator, quotechar=layout.quote, quoting=quoting, skipinitialspace=trims)  # type: ignore[arg-type]
-    return (row for row in reader if len(row) > 1 or (row and row[0].strip(" \t")))
-
-
-def _uncommented(line: str, layout: Layout) -> str:
-    kept, mark, _ = line.partition(layout.comment or "")
-    if mark and layout.quote and layout.quote in kept:
-        raise csv.Error
-    return kept
+def _even_cells(text: str, separator: str | None, width: int) -> tuple[list[str], int] | None:
+    """None unless each line has one cell for each column. That is checked by the character or by the line."""
+    if separator and text.find("\n") < _SHORT_LINE:
+        marks, row = only(separator + "\n", text), (separator * (width - 1) + "\n").encode()
+        is_even = bool(text) and marks == row * (len(marks) // width)
+        return (text[:-1].replace("\n", separator).split(separator), width) if is_even else None
+    around = separator or " "
+    marked = text.replace("\n", around + _ROW_END + around)
+    cells, count = marked.split(separator), (len(marked) - len(text)) // 2
+    if separator:
+        cells.pop()
+    is_even = len(cells) == count * (width + 1) and cells[width :: width + 1].count(_ROW_END) == count
+    return (cells, width + 1) if is_even else None
 
 
 def _names(header: list[str]) -> tuple[Hashable, ...]:
@@ -232,13 +234,3 @@ def _names(header: list[str]) -> tuple[Hashable, ...]:
     if len(set(names)) < len(names):
         raise UnreadError("two of its columns have the same name")
     return tuple(names)
-
-
-def _column(tally: _Tally, at: int, name: Hashable, layout: Layout) -> Column:
-    cells = {cell.removesuffix("\n").lstrip(" " * layout.trims) for cell in tally.cells[at]}
-    cells = {cell.replace(_QUOTED_SEPARATOR, layout.separator).replace(_QUOTED_END, "\n") for cell in cells}
-    present = cells - layout.gaps
-    if layout.decimal != ".":
-        present = {cell.translate(str.maketrans("." + layout.decimal, layout.decimal + ".")) for cell in present}
-    as_text = layout.as_text if isinstance(layout.as_text, bool) else not layout.as_text.isdisjoint((name, at))
-    return columns.of_cells(present, len(present) < len(cells), at in tally.open, as_text)

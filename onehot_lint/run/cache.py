@@ -38,6 +38,15 @@ def _signature(path: str) -> list[int] | None:
     return [status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino]
 
 
+def _if_settled(signature: list[int] | None) -> list[int] | None:
+    return signature if signature and max(signature[:2]) < time.time_ns() - _SETTLING_NANOSECONDS else None
+
+
+def settled_signature(path: str) -> str:
+    """Changes whenever the file does. Empty while that cannot be relied on."""
+    return str(_if_settled(_signature(path)) or "")
+
+
 @cache
 def _key(settings: tuple[object, ...]) -> str:
     return digest(ascii(settings).encode())
@@ -75,8 +84,7 @@ class Cache:
 
     def digest(self, path: str) -> str | None:
         signature = _signature(path)
-        is_settled = signature is not None and max(signature[:2]) < time.time_ns() - _SETTLING_NANOSECONDS
-        self._seen[path] = signature if is_settled else None
+        self._seen[path] = _if_settled(signature)
         kept = self._digests.get(path)
         return kept[1] if kept and signature and kept[0] == signature else None
 

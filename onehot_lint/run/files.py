@@ -25,6 +25,18 @@ def digest(data: bytes) -> str:
     return blake2b(data, digest_size=12).hexdigest()
 
 
+def streamed_digest(path: str) -> str:
+    """For a file that is too large to hold. Empty if it cannot be read."""
+    hashed = blake2b(digest_size=12)
+    try:
+        with open(path, "rb") as file:
+            while piece := file.read(1 << 20):
+                hashed.update(piece)
+    except OSError:
+        return ""
+    return hashed.hexdigest()
+
+
 class Files:
     def __init__(self, overlay: dict[str, bytes] | None = None) -> None:
         self.overlay = {} if overlay is None else overlay

@@ -9,6 +9,8 @@ import os
 from collections.abc import Collection
 
 from onehot_lint.inputs import disk
+from onehot_lint.run.cache import settled_signature
+from onehot_lint.run.files import streamed_digest
 from onehot_lint.run.index import Index
 from onehot_lint.run.reach import Reach
 from onehot_lint.run.results import Input
@@ -50,6 +52,10 @@ class Inputs:
 
     def _digest(self, path: str) -> str:
         return self._surveys.digest(path)
+
+    def _signature(self, path: str) -> str:
+        """In place of the digest of a large table, which may take as long as the reading."""
+        return settled_signature(path) or streamed_digest(path)
 
     def _extent(self, entry: str) -> str:
         """The folder within which the files that an entry's program names are read. Empty if none are."""

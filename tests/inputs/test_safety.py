@@ -9,7 +9,10 @@ from click.testing import CliRunner
 
 from onehot_lint import Options, fix_paths, lint_paths
 from onehot_lint.cli import main
-from onehot_lint.inputs import settings, tables
+from onehot_lint.inputs import access, choosing, settings, tables
+from onehot_lint.run import cache
+from onehot_lint.source import document
+from tests.inputs.reading import value_of
 from tests.projects import findings, found, lint, notebook, read, write
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -73,6 +76,11 @@ def test_a_settings_file_that_is_refused(content, why):
         ("span,kind\n1,2,3\n", "some row has more cells than there are columns"),
         ("kind,kind\n2,2\n", "two of its columns have the same name"),
         ("", "it has no rows"),
+        ('kind\n"2\n', "it is not a well-formed table"),
+        pytest.param("kind\n" + "2" * 2 * tables.MAX_ROW, "some row is longer than 1,048,576 characters", id="long"),
+        pytest.param(
+            "kind" + "," * 1_000 + "\n2" * 50_000, "its rows have far fewer cells than there are columns", id="ragged"
+        ),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "it is a Git LFS pointer"),
     ],
 )
@@ -81,12 +89,38 @@ def test_a_table_that_is_refused(content, why):
     assert (found(), cause()) == ([], why)
 
 
+@pytest.mark.parametrize("encoding", ["utf-9", "hex", "utf\0", "undefined"])
+def test_a_table_in_an_encoding_that_is_none(encoding):
+    write({"train.py": by_table(f'pd.read_csv("birds.csv", encoding={encoding!r})["kind"]'), "birds.csv": "kind\n2\n"})
+    assert cause() == "it is not in the encoding that the call expects"
+
+
 def test_a_table_past_the_limit_or_missing():
     write({"train.py": by_table()})
     assert cause() == "it is not there"
     write({"birds.csv": "kind\n0\n2\n"})
     os.truncate("birds.csv", tables.MAX_BYTES + 1)
-    assert cause() == "it is larger than the limit of 32 MiB"
+    assert cause() == "it is larger than the limit of 128 MiB"
+
+
+@pytest.mark.parametrize("labels", ['["kind"]', ".kind", ".iloc[:, 3]", ".values[:, -4]"])
+def test_of_a_large_table_the_edges_and_what_the_code_mentions_are_read(labels, monkeypatch):
+    monkeypatch.setattr(choosing, "LARGE", 10)
+    write({"birds.csv": "aa,bb,cc,kind,ee,ff,gg\n0,0,0,0,0,0,0\n2,2,2,2,2,2,2\n"})
+    made = value_of(f"import pandas\nmade = pandas.read_csv('birds.csv')\nmade{labels}")
+    assert [name for name, column in made.columns.items() if column.high == 2] == ["aa", "bb", "kind", "ff", "gg"]
+
+
+@pytest.mark.parametrize("settling", [0, 10**12])
+def test_a_change_to_a_large_table_renews_the_result(settling, monkeypatch):
+    monkeypatch.setattr(access, "_SMALL", 0)
+    monkeypatch.setattr(document, "MAX_FILE_BYTES", 1_000)
+    monkeypatch.setattr(cache, "_SETTLING_NANOSECONDS", settling)
+    write({"train.py": by_table()})
+    for last, codes in ((1, []), (2, ["OH203"])):
+        write({"birds.csv": "kind\n" + "0\n" * 1_000 + f"{last}\n"})
+        os.utime("birds.csv", (last, last))
+        assert [finding.code for finding in lint_paths(["."], Options(cache=True)).findings] == codes
 
 
 def test_only_regular_files_within_the_project_are_read(project):
@@ -145,8 +179,8 @@ def test_no_report_or_cache_holds_a_tables_text_or_another_setting(form):
     for options in ([], ["--trace"] * (form in ("full", "json"))):
         result = CliRunner().invoke(main, ["--jobs=1", f"--output-format={form}", *options])
         assert "a.py" in result.stdout and "b.py" in result.stdout
-        (cache,) = Path(".onehot_lint_cache").glob("*.json")
-        assert SECRET not in result.output + cache.read_text()
+        (stored,) = Path(".onehot_lint_cache").glob("*.json")
+        assert SECRET not in result.output + stored.read_text()
 
 
 def test_a_finding_shows_its_setting():

@@ -1,10 +1,12 @@
 """What is read of a file is what pandas, NumPy, PyYAML, OmegaConf and Hydra read."""
 
+import io
 import random
 
 import pytest
 
 from onehot_lint.facts.arrays import Form, Labels
+from onehot_lint.inputs import UnreadError, columns, tables
 from onehot_lint.values.containers import Dict, Seq
 from onehot_lint.values.scalars import Const, integer
 from tests.inputs.reading import value_of
@@ -91,6 +93,34 @@ def test_tables_are_read_as_pandas_reads_them():
                 except AssertionError as error:
                     raise AssertionError((data, options, name)) from error
     assert compared > 400
+
+
+def test_quotes_are_read_as_pandas_reads_them_wherever_a_piece_ends(monkeypatch):
+    import pandas
+
+    monkeypatch.setattr(columns, "of_cells", lambda cells, *_: cells)
+    rng, compared = random.Random(0), 0
+    for _ in range(2_000):
+        mark = rng.choice(",\t ")
+        cells = ["a", "1", '"a"', '"c"', f'"x{mark}y"', '"x\ny"', '"q""r"', f'"{mark}"', '""']
+        cells += rng.choice([[], [], ['it"s', '"', ' "a"', '"a"b', "\n"]])
+        rows = [mark.join(rng.choices(cells, k=3)) for _ in range(rng.randrange(1, 9))]
+        text, at = rng.choice(["\n", "\n\n"]).join([mark.join("pqr"), *rows]), rng.randrange(3)
+        separator, count = tables.BLANKS if mark == " " else mark, rng.choice([None, None, 3])
+        layout = tables.Layout(
+            separator, rows=count, trims=rng.random() < 0.2, gaps=frozenset(), wanted=frozenset([at])
+        )
+        monkeypatch.setattr(tables, "_PIECE", rng.choice([1, 9, 30, 999]))
+        try:
+            found = tables.summarise(io.StringIO(text), layout).columns[at]
+            frame = pandas.read_csv(
+                io.StringIO(text), sep=separator, nrows=count, skipinitialspace=layout.trims, dtype=str, na_filter=False
+            )
+        except (UnreadError, ValueError):
+            continue
+        compared += 1
+        assert found == set(frame.iloc[:, at]), (text, layout)
+    assert compared > 1_600
 
 
 def test_a_long_table_is_read_to_its_end():

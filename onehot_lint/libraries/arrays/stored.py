@@ -19,7 +19,7 @@ from onehot_lint.values.trail import Basis, Step
 
 if TYPE_CHECKING:
     from onehot_lint.inputs.columns import Column
-    from onehot_lint.inputs.tables import Summary
+    from onehot_lint.inputs.tables import Layout, Summary
 
 UNKNOWN_OPTION = "an option of the call is not known, or is not modelled"
 _COLUMNS = "<columns>"
@@ -41,13 +41,25 @@ def written_out(value: Value) -> Any:
     raise UnreadError(UNKNOWN_OPTION)
 
 
-def summary_of(call: Call, file: Value, summarise: Callable[[bytes, Any], Summary], how: Hashable) -> Summary:
+def summary_of(call: Call, file: Value, encoding: str, summarise: Callable[..., Summary], *how: Hashable) -> Summary:
     from onehot_lint.inputs import tables
 
     found = file_in(call, file)
     if found.path.lower().endswith(tables.COMPRESSED):
         raise UnreadError("it is compressed")
-    return tables.remembered(summarise, call.flow.project.access.content(found, tables.MAX_BYTES), how)
+    return call.flow.project.access.summary(found, tables.MAX_BYTES, encoding, summarise, *how)
+
+
+def table_in(
+    call: Call, file: Value, encoding: str, layout: Layout, names: Sequence[Hashable] | None = None
+) -> Summary:
+    """`names` are those that the call gives its columns."""
+    from onehot_lint.inputs import choosing, tables
+
+    header = summary_of(call, file, encoding, tables.summarise, tables.checked(layout)._replace(rows=0))
+    code = "\n".join(each.code or each.document.text for each in call.flow.project.parsed.values())
+    wanted = choosing.wanted(names or header.names, file_in(call, file).size, code)
+    return summary_of(call, file, encoding, tables.summarise, layout._replace(wanted=wanted))
 
 
 def read_step(call: Call, note: str) -> Step:

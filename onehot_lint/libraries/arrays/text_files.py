@@ -11,7 +11,7 @@ from onehot_lint.inputs import UnreadError
 from onehot_lint.libraries.arrays import files, stored
 from onehot_lint.libraries.arrays.conversion import cast
 from onehot_lint.libraries.arrays.creation import TextFile, dtype_given
-from onehot_lint.libraries.python.opening import file_in, note_unread
+from onehot_lint.libraries.python.opening import encoding_in, file_in, note_unread
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
 
@@ -58,13 +58,13 @@ def _columns(call: Call, file: Value, options: dict[str, Any], dtype: str | None
         separator=options["delimiter"] or tables.BLANKS,
         header=None,
         skipped=options["skiprows"] or options["skip_header"],
-        encoding=options["encoding"] or "utf-8",
         quote=None,
         comment=options["comments"],
         gaps=frozenset() if dtype == "str" else tables.GAPS,
         as_text=dtype == "str",
     )
-    columns, used = stored.summary_of(call, file, tables.summarise, tables.checked(layout)).columns, options["usecols"]
+    encoding = encoding_in(call.option(None, "encoding", None))
+    columns, used = stored.table_in(call, file, encoding, layout).columns, options["usecols"]
     places = range(len(columns)) if used is None else used if isinstance(used, list) else [used]
     if not places or not all(type(at) is int and -len(columns) <= at < len(columns) for at in places):
         raise UnreadError(stored.UNKNOWN_OPTION)

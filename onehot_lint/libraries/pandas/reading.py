@@ -95,7 +95,7 @@ def _of_records(call: Call, file: Value, options: dict[str, Any]) -> dict[Hashab
 
     if options | {"orient": "records"} != {"lines": True, "orient": "records", "encoding": options["encoding"]}:
         raise UnreadError(stored.UNKNOWN_OPTION)
-    summary = stored.summary_of(call, file, records.summarise, options["encoding"])
+    summary = stored.summary_of(call, file, options["encoding"], records.summarise)
     return {
         name: (
             columns.Column() if _DATE.fullmatch(str(name)) else column,
@@ -106,13 +106,11 @@ def _of_records(call: Call, file: Value, options: dict[str, Any]) -> dict[Hashab
 
 
 def _of_text(call: Call, file: Value, given: dict[str, Any]) -> dict[Hashable, tuple[Column, str | None]]:
-    from onehot_lint.inputs import tables
-
     options: dict[str, Any] = _CSV_DEFAULTS | {"sep": "\t" if call.short_name == "read_table" else ","} | given
     dates, types = options["parse_dates"] or [], options["dtype"]
     if options.keys() - _CSV_DEFAULTS.keys() or not isinstance(dates, list) or isinstance(types, list):
         raise UnreadError(stored.UNKNOWN_OPTION)
-    summary = stored.summary_of(call, file, tables.summarise, tables.checked(_layout(options)))
+    summary = stored.table_in(call, file, options["encoding"], _layout(options), options["names"])
     names: list[Hashable] = options["names"] or list(summary.names)
     used = names if options["usecols"] is None else sorted(_named(options["usecols"], names), key=names.index)
     index = [] if options["index_col"] is None or options["index_col"] is False else _named(options["index_col"], used)
@@ -156,7 +154,6 @@ def _layout(options: dict[str, Any]) -> Layout:
         width=names and len(names),
         skipped=options["skiprows"] or 0,
         rows=options["nrows"],
-        encoding=options["encoding"],
         quote=None if options["quoting"] == 3 else options["quotechar"],
         comment=options["comment"],
         trims=bool(options["skipinitialspace"]),
