@@ -81,12 +81,22 @@ def lists_options(node: cst.CSTNode, values: Iterable[cst.CSTNode]) -> bool:
 
 
 def parameter_names(function: cst.CSTNode | None) -> list[str]:
-    """Without that of `*args`."""
+    return [each.name.value for each in _parameters(function)]
+
+
+def type_hints(function: cst.CSTNode | None) -> dict[str, str]:
+    return {
+        each.name.value: syntax.code(each.annotation.annotation) for each in _parameters(function) if each.annotation
+    }
+
+
+def _parameters(function: cst.CSTNode | None) -> list[cst.Param]:
+    """Without `*args`."""
     if not isinstance(function, cst.FunctionDef):
         return []
     listed = function.params
     every = (*listed.posonly_params, *listed.params, *listed.kwonly_params, listed.star_kwarg)
-    return [each.name.value for each in every if each]
+    return [each for each in every if each]
 
 
 def is_bare_method(node: cst.CSTNode) -> bool:

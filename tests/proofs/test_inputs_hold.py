@@ -1,4 +1,4 @@
-"""What is read of a file is what pandas, NumPy, PyYAML, OmegaConf and Hydra read."""
+"""What is read of a file is what pandas, NumPy, PyYAML, datasets, OmegaConf, Hydra and LightningCLI read."""
 
 import io
 import random
@@ -7,6 +7,7 @@ import pytest
 
 from onehot_lint.facts.arrays import Form, Labels
 from onehot_lint.inputs import UnreadError, columns, tables
+from onehot_lint.values.base import Unknown
 from onehot_lint.values.containers import Dict, Seq
 from onehot_lint.values.scalars import Const, integer
 from tests.inputs.reading import value_of
@@ -93,6 +94,29 @@ def test_tables_are_read_as_pandas_reads_them():
                 except AssertionError as error:
                     raise AssertionError((data, options, name)) from error
     assert compared > 400
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_tables_are_read_as_datasets_reads_them():
+    import datasets
+    import pandas
+
+    rng, compared = random.Random(0), 0
+    for number in range(120):
+        data, options = table(rng)
+        write({f"{number}.csv": data})
+        call = f"load_dataset('csv', data_files='{number}.csv', sep={options['sep']!r}, split='train', cache_dir='c')"
+        claim = value_of(f"from datasets import load_dataset\nmade = {call}")
+        try:
+            real = claim.closed and eval(call, {"load_dataset": datasets.load_dataset})
+        except datasets.exceptions.DatasetGenerationError:
+            continue
+        if real:
+            compared += 1
+            assert list(claim.columns) == real.column_names, data
+            for name, column in claim.columns.items():
+                check(column, pandas.Series(real[name][:]))
+    assert compared > 40
 
 
 def test_quotes_are_read_as_pandas_reads_them_wherever_a_piece_ends(monkeypatch):
@@ -298,3 +322,68 @@ with hydra.initialize_config_dir({str(project / "conf")!r}, version_base=None):
 """
     exec(code, ran := {})
     assert plain(value_of(code)) == ran["made"] | {"hydra": ...}
+
+
+TASK = """\
+import enum, pathlib, typing, lightning, torch
+class Part:
+    def __init__(self, width: int = 2):
+        self.width = width
+class Size(enum.Enum):
+    small = 1
+class Task(lightning.LightningModule):
+    def __init__(self, given: {hint} = None):
+        super().__init__()
+        self.given = given
+"""
+PART = "{class_path: birds.Part, init_args: {width: 5}}"
+
+
+@pytest.mark.parametrize("names_class", [True, False])
+@pytest.mark.parametrize(
+    ("hint", "written", "read", "is_known"),
+    [
+        ("int", "3", "", True),
+        ("int", "'3'", "", False),
+        ("int", "null", "", True),
+        ("float", "1e-3", "", False),
+        ("float", "0.5", "", True),
+        ("bool", "false", "", True),
+        ("bool", "'false'", "", False),
+        ("str", "softmax", "", True),
+        ("Size", "small", "", False),
+        ("pathlib.Path", "birds", "", False),
+        ("typing.Literal['mean', 'sum']", "sum", "", True),
+        ("str | None", "sum", "", True),
+        ("list[int]", "[4, 3]", "[-1]", True),
+        ("list[int]", "[4, '3']", "[-1]", False),
+        ("list[int]", "'[4, 3]'", "", False),
+        ("dict", "{width: 3}", "['width']", True),
+        ("Part", PART, ".width", True),
+        ("typing.Optional[Part]", "{class_path: birds.Part}", ".width", True),
+        ("typing.Any", PART, ".width", True),
+        ("dict", "{width: 3, rate: 1e-3}", "['width']", True),
+        ("dict[str, float]", "{width: 3, rate: 1e-3}", "['rate']", False),
+        ("dict", PART, "['init_args']['width']", False),
+        ("list[Part]", f"[{PART}]", "[0].width", True),
+        ("typing.Callable[[], Part]", "{class_path: birds.Part}", "", False),
+        ("Part", "{class_path: Part, init_args: {width: 5}}", ".width", False),
+        ("Part", "{init_args: {width: 5}}", "", False),
+        ("Part", "{width: 5}", "", False),
+        ("Part", "birds.Part", "", False),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_lightning_builds_alike(hint, written, read, is_known, names_class, project, run_script, monkeypatch):
+    arguments = f"{{given: {written}}}"
+    section = f"{{class_path: birds.Task, init_args: {arguments}}}" if names_class else arguments
+    code = f"""\
+import birds
+from lightning.pytorch.cli import LightningCLI
+made = LightningCLI({"None" if names_class else "birds.Task"}, args=["-c", "run.yaml"], run=False).model.given{read}
+"""
+    monkeypatch.chdir(project)
+    monkeypatch.syspath_prepend(project)
+    write({"birds.py": TASK.format(hint=hint), "run.yaml": f"model: {section}\n", "train.py": code})
+    claim, real = value_of(code), run_script(project / "train.py")["made"]
+    assert (claim.value == real) if is_known else isinstance(claim, Unknown)

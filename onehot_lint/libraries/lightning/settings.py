@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+
+import libcst as cst
 
 from onehot_lint.flow import branching, imports
 from onehot_lint.flow.library import Call
@@ -13,15 +17,23 @@ from onehot_lint.libraries.python.opening import path_in
 from onehot_lint.libraries.python.settings import Source, call_site
 from onehot_lint.source import structure
 from onehot_lint.values.base import Arg, Unknown, Value
-from onehot_lint.values.containers import Dict, unpacked
+from onehot_lint.values.containers import Dict, Items, Seq, unpacked
 from onehot_lint.values.objects import Class, Function
 from onehot_lint.values.scalars import Const, text
+from onehot_lint.values.softness import computed_from
 from onehot_lint.values.trail import Basis, Site
 
 MAX_FILES = 6
 _USUAL_FOLDERS = (".", "config", "configs")
 _MOST_LOOKED_AT = 20
 _MAX_NESTING = 4
+_PLAIN_TYPES = frozenset(
+    {"str", "int", "float", "bool", "none", "list", "tuple", "dict"}
+    | {"typing", "any", "optional", "union", "sequence", "mapping"}
+)
+_QUOTED_CHOICES = re.compile(r"\bLiteral\[[^\]]*\]")
+_WANTS_NO_OBJECT = re.compile(r"Callable|\b(?:[Dd]ict|Mapping|[Tt]ype)\b")
+_WORD = re.compile(r"(?!(?:true|false|yes|no|on|off|null)$)[a-z_][\w/ -]*", re.IGNORECASE)
 
 
 def runs(call: Call, classes: dict[str, Value | None]) -> list[Dict]:
@@ -69,10 +81,13 @@ def _after_config(words: list[str]) -> Iterator[str]:
 def _suits(section: Value | None, cls: Value | None) -> bool:
     if not isinstance(section, Dict) or cls is None:
         return section is None or _entry(section, "class_path") is not None
-    constructor = cls.find("__init__") if isinstance(cls, Class) else None
-    return isinstance(constructor, Function) and section.fields.keys() <= set(
-        structure.parameter_names(constructor.node)
-    )
+    constructor = _constructor(cls)
+    return constructor is not None and section.fields.keys() <= set(structure.parameter_names(constructor))
+
+
+def _constructor(cls: Value) -> cst.CSTNode | None:
+    found = cls.find("__init__") if isinstance(cls, Class) else None
+    return found.node if isinstance(found, Function) else None
 
 
 def built(call: Call, settings: Dict, section: str, cls: Value | None, has_more: bool) -> Value | None:
@@ -98,13 +113,28 @@ def _object(call: Call, described: Dict, has_more: bool, depth: int) -> Value:
 
 
 def _called(call: Call, callee: Value, site: Site, arguments: Value, has_more: bool, depth: int) -> Value:
-    keywords = {}
-    for key, arg in arguments.entries.items() if isinstance(arguments, Dict) else ():
-        if isinstance(arg.value, Dict) and "class_path" in arg.value.fields:
-            arg = Arg(_object(call, arg.value, has_more, depth), arg.site)
-        elif any(mark in (text(arg.value) or "") for mark in ("${", ".")):
-            arg = Arg(Unknown(arg.site, "text that the parser may turn into something else"))
-        keywords[str(key)] = arg
+    hints = structure.type_hints(_constructor(callee))
+    keywords = {
+        str(key): _parsed(call, arg, _QUOTED_CHOICES.sub("str", hints.get(str(key), "")), has_more, depth)
+        for key, arg in (arguments.entries.items() if isinstance(arguments, Dict) else ())
+    }
     has_more |= not isinstance(arguments, Dict)
     fresh = Site(site.node, site.frame)
     return branching.decided_by(call.flow, Basis.SOFT, lambda: call.flow.invoke(callee, fresh, [], keywords, has_more))
+
+
+def _parsed(call: Call, arg: Arg, hint: str, has_more: bool, depth: int) -> Arg:
+    """The parser makes of a setting whatever its parameter's type hint asks for: a number of `"3"`, a path of a word."""
+    value, is_plain = arg.value, _PLAIN_TYPES.issuperset(re.findall(r"\w+", hint.lower()))
+    part = partial(_parsed, call, hint=hint, has_more=has_more, depth=depth)
+    made: Value = Unknown(arg.site, "a setting that the parser may turn into something else")
+    if isinstance(value, Seq):
+        parts = [part(each) for each in value.args or ()]
+        made = Seq("list", arg.site, Items([each.value for each in parts]), [each.site for each in parts])
+    elif not isinstance(value, Dict):
+        return arg if (word := text(value)) is None or (is_plain and _WORD.fullmatch(word)) else Arg(made)
+    elif "class_path" in value.fields:
+        return Arg(made if _WANTS_NO_OBJECT.search(hint) else _object(call, value, has_more, depth), arg.site)
+    elif is_plain:
+        made = Dict(arg.site, {key: part(each) for key, each in value.entries.items()})
+    return Arg(computed_from(made, value), arg.site)
