@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 
 from onehot_lint.run.index import Index
@@ -22,6 +23,17 @@ def readers(reach: Reach) -> set[str]:
     index = reach.index
     own = [*_importers(index, _PARSERS | _BUILDERS), *(each for each in index.paths if _has_builder(index, each))]
     return {*own, *users(reach, [(path, ALL) for path in own]).intersection(index.paths)}
+
+
+def readers_of(reach: Reach, settings: Collection[str]) -> list[str]:
+    """Those that may come to one of these files: by its name, or by building from whatever they find."""
+    index, stems = reach.index, sorted({os.path.splitext(os.path.basename(path))[0] for path in settings})
+
+    def conclude() -> list[str]:
+        naming = [path for path in index.paths if index.surveys.spells(path, [*stems, *_BUILDERS])]
+        return sorted(readers(reach) & {*naming, *users(reach, [(path, ALL) for path in naming])})
+
+    return index.recall(f"readers of {'/'.join(stems)}", conclude)
 
 
 def _has_builder(index: Index, path: str) -> bool:

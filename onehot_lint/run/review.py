@@ -19,7 +19,7 @@ from onehot_lint.run.users import users
 from onehot_lint.run.workspace import Workspace
 from onehot_lint.source import diagnosis, limits
 from onehot_lint.source.document import UnreadableError
-from onehot_lint.source.outline import ALL
+from onehot_lint.source.outline import ALL, AS_SCRIPT
 
 
 class Review:
@@ -39,7 +39,7 @@ class Review:
         """
         self.workspace, self.named, self._given = workspace, named, given
         self.configuration, self.files = workspace.configuration, workspace.files
-        self.may_edit = cache(self._may_edit)
+        self.may_edit, self._may_fix = cache(self._may_edit), cache(self._may_fix_in)
         settings = {path for path, is_named in named.items() if is_named and self.files.is_settings(path)}
         self._editable, self._walked = named, walked or ()
         self._index = workspace.index(named, walked, without=settings)
@@ -47,7 +47,7 @@ class Review:
         targets = {path: self._index.resolver.finder.followed(path) for path in named}
         if linked := {path: real for path, real in targets.items() if real != path and self._index.is_imported(real)}:
             named = self.named = self._editable = {linked.get(path, path): is_named for path, is_named in named.items()}
-        reach = workspace.inputs.reach
+        reach = self._reach = workspace.inputs.reach
         self._callers = Callers(reach, self.configuration, walked is None)
         self.results: dict[str, Result] = {}
         self._whole: set[str] = set()
@@ -127,8 +127,24 @@ class Review:
         )
         return is_asked_for and (self._given is None or discovery.may_edit(path, self._given, self.configuration))
 
+    def _may_fix_in(self, path: str) -> bool:
+        return self.may_edit(path) and not (self.files.is_settings(path) and self._has_other_readers(path))
+
+    def _has_other_readers(self, settings: str) -> bool:
+        """A script with no loss is no entry, and so has no say in the merging, but it may need a value as it is."""
+        known = {path: result for path, result in self.results.items() if settings in result.read}
+        in_view = {path for result in known.values() for path in result.read}
+        settled = known.keys() | {path for path, result in self.results.items() if not result.passed_over}
+        jobs = [
+            self.job(path)._replace(whole=True)
+            for path in readers.readers_of(self._reach, list(filter(self.files.is_settings, in_view)))
+            # A module of those entries is a program of its own only if it has a main part.
+            if path not in settled and (path not in in_view or AS_SCRIPT in self.workspace.surveys.definitions(path))
+        ]
+        return any(settings in result.read for result in self.workspace.results(jobs).values())
+
     def _merger(self, results: dict[str, Result]) -> Merger:
-        return Merger(results, self.named, self.configuration, self.may_edit, self._index, self._callers, self.results)
+        return Merger(results, self.named, self.configuration, self._may_fix, self._index, self._callers, self.results)
 
     def findings(self, results: dict[str, Result], merger: Merger | None = None) -> list[Finding]:
         merger = merger or self._merger(results)

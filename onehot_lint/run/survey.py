@@ -144,6 +144,10 @@ class Surveys:
             return set(words.split())
         return set(re.findall(r"\w+", (self._data(path) or b"").decode("latin-1")))
 
+    def spells(self, path: str, texts: Iterable[str]) -> bool:
+        """Whether its code has one of them anywhere, even within a string."""
+        return any(map((self._code(path) or "").__contains__, texts))
+
     def _part(self, path: str, name: str, make: Callable[[str], T], if_unreadable: T) -> T:
         known = self.digest(path)
         kept: dict[str, Any] = self._cache.facts(known + os.path.splitext(path)[1]) if known else {name: None}

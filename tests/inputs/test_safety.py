@@ -260,3 +260,34 @@ def test_a_settings_file_that_was_not_asked_for_is_not_edited():
     write({"pyproject.toml": '[tool.onehot-lint]\nexclude = ["*.yaml"]\n'})
     fix_paths(["."], unsafe=True)
     assert read("run.yaml") == "width: 2\n"
+
+
+OPTIONS = 'import yaml\nSETTINGS = yaml.safe_load(open("run.yaml"))\n'
+UNPACKING = 'low, high = range(SETTINGS["width"])\n'
+
+
+@pytest.mark.parametrize("named", [["."], ["run.yaml"], ["train.py", "run.yaml"]])
+@pytest.mark.parametrize(
+    ("others", "is_fixed"),
+    [
+        ({}, True),
+        ({"serve.py": OPTIONS + UNPACKING}, False),
+        ({"serve.ipynb": notebook(OPTIONS, UNPACKING)}, False),
+        ({"tools/serve.py": "from options import SETTINGS\n" + UNPACKING}, False),
+        ({"serve.py": 'import yaml\ndef ends():\n    return yaml.safe_load(open("run.yaml"))["width"]\n'}, False),
+        ({"serve.py": 'import hydra\n@hydra.main(".", "all")\ndef main(s): print(s)\nmain()\n'}, False),
+        ({"options.py": OPTIONS + 'if __name__ == "__main__":\n    ' + UNPACKING}, False),
+        ({"serve.py": OPTIONS.replace("run", "rerun") + UNPACKING, "rerun.yaml": "width: 2\n"}, True),
+        ({"serve.py": 'import json\nprint(json.dumps("run.yaml"))\n'}, True),
+        ({"serve.py": OPTIONS + 'print "run"'}, True),
+        ({"serve.py": by_table() + 'def ends():\n    return yaml.safe_load(open("run.yaml"))["width"]\n'}, False),
+        ({"old/serve.ipynb": notebook(OPTIONS, UNPACKING), "old/run.yaml": "width: 2\n"}, True),
+    ],
+    ids=range(12),
+)
+def test_a_setting_is_not_edited_under_a_script_that_has_no_loss(others, is_fixed, named):
+    train = "from options import SETTINGS\n" + by_settings("SETTINGS")
+    write({"train.py": train, "options.py": OPTIONS, "run.yaml": "width: 2\n", "all.yaml": "defaults: [run]"} | others)
+    assert found(*named) == ["train.py:3 OH203"]
+    fix_paths(named, unsafe=True)
+    assert read("run.yaml") == f"width: {2 + is_fixed}\n"
