@@ -120,6 +120,8 @@ def measure(title: str, folder: Path) -> None:
     added = least_cpu(COLD, folder) - cold
     megabytes = peak(folder)
     again = least_cpu(LINT, folder) - cached
+    if "1 fully checked" not in subprocess.run(LINT, cwd=folder, capture_output=True, text=True).stderr:
+        sys.exit(f"{title}: the labels were not read")
     details = f"{added:.2f} s / {theirs:.2f} s, {megabytes:.0f} MB; cached {again:+.2f} s"
     print(f"{title:<22}{added / theirs:>5.2f}  ({details})", flush=True)
 

@@ -42,7 +42,7 @@ class Quoting:
         self._has_hidden_marks = False
 
     def is_plain(self, text: str) -> bool:
-        """Whether it needs no rewriting. Once that has taken a whole pass to deny, it is not tried again."""
+        """Whether it needs no rewriting. Counting the quotes is quicker than a search, but only while it says yes."""
         if self._has_comment(text):
             return False
         if not self._quote or self._quote not in text:
@@ -50,7 +50,7 @@ class Quoting:
         if not self._has_hidden_marks:
             marks, quote = only(self._marks, text), self._quote.encode()
             self._has_hidden_marks = marks.count(quote) != 2 * marks.count(2 * quote)
-        return not self._has_hidden_marks
+        return not self._has_hidden_marks or not self._special.search(text)
 
     def masked(self, text: str) -> tuple[str, str]:
         """Without comments, and with stand-ins for the marks within quotes."""
