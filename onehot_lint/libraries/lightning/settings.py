@@ -124,7 +124,7 @@ def _called(call: Call, callee: Value, site: Site, arguments: Value, has_more: b
 
 
 def _parsed(call: Call, arg: Arg, hint: str, has_more: bool, depth: int) -> Arg:
-    """The parser makes of a setting whatever its parameter's type hint asks for: a number of `"3"`, a path of a word."""
+    """The parser makes of a setting what its type hint asks for: a number of `"3"`, a path of a word."""
     value, is_plain = arg.value, _PLAIN_TYPES.issuperset(re.findall(r"\w+", hint.lower()))
     part = partial(_parsed, call, hint=hint, has_more=has_more, depth=depth)
     made: Value = Unknown(arg.site, "a setting that the parser may turn into something else")
