@@ -2,10 +2,12 @@ PYTHON ?= python3
 COUNT ?= 1000
 SEED ?= 0
 PROCESSES ?= 1
+TARGETS ?= notebooks magics comments baselines configuration settings tables
+DURATION ?= 60
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint proofs vision-proofs soak catalogue
+.PHONY: demo test lint proofs vision-proofs soak fuzz catalogue
 
 demo: .venv/installed
 	$(BIN)/onehot-lint --exit-zero rules
@@ -28,6 +30,9 @@ vision-proofs: .venv-vision/installed
 
 soak: .venv/installed-proofs
 	$(BIN)/python -m tests.soak --count $(COUNT) --seed $(SEED) --processes $(PROCESSES)
+
+fuzz: .venv/installed-fuzz
+	for target in $(TARGETS); do $(BIN)/python -m tests.fuzz $$target $(DURATION) || exit; done
 
 catalogue: .venv/installed
 	$(BIN)/python -m tests.catalogue
