@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from onehot_lint.facts import uses
 from onehot_lint.facts.events import LossApplied
-from onehot_lint.facts.masks import BRIGHTEST, Filler, Rescaled, filler_of
+from onehot_lint.facts.masks import Filler, filler_of
 from onehot_lint.facts.padding import Padding
 from onehot_lint.facts.program import Program
+from onehot_lint.facts.rescaling import BRIGHTEST, Rescaled
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, Unwrap, Wrap, need, set_argument
 from onehot_lint.fixes.templates import spell

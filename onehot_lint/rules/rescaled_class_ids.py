@@ -23,9 +23,9 @@ from typing import NamedTuple
 
 from onehot_lint.facts.arrays import Form, Labels
 from onehot_lint.facts.events import IndexEncoded, LossApplied
-from onehot_lint.facts.masks import BRIGHTEST, Rescaled, rescaling_of
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
+from onehot_lint.facts.rescaling import BRIGHTEST, Rescaled, rescaling_of
 from onehot_lint.remedies.masks import keep_ids, restore_ids
 from onehot_lint.rules.shared.fault import Fault
 from onehot_lint.rules.shared.telling import label_note

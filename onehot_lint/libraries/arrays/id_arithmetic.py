@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 
 from onehot_lint.facts.arrays import FEW_ROWS, Array, Form, Labels
-from onehot_lint.facts.masks import BRIGHTEST
+from onehot_lint.facts.rescaling import BRIGHTEST
 from onehot_lint.facts.shapes import Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import wraps_round

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array, Form, Labels
-from onehot_lint.facts.masks import Setting
+from onehot_lint.facts.rescaling import Setting
 from onehot_lint.facts.shapes import ONE, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.creation import dtype_given

@@ -9,4 +9,8 @@ _CLASSES = (
 )
 
 library.trusted |= {"pytorch_lightning", "lightning_utilities"}
-library.respell(("lightning", "pytorch_lightning"), (_CLASSES, "lightning."))
+library.respell(
+    ("lightning", "pytorch_lightning"),
+    (_CLASSES, "lightning."),
+    (r"^(?:pytorch_lightning|lightning\.pytorch)\b", "lightning"),
+)

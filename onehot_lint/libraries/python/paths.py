@@ -7,8 +7,8 @@ import posixpath
 
 from onehot_lint.flow.library import Call
 from onehot_lint.inputs import UnreadError
-from onehot_lint.libraries.python.containers import any_text, any_texts
 from onehot_lint.libraries.python.opening import JOINED, note_written, path_in, unread
+from onehot_lint.libraries.python.strings import any_text, any_texts
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value
 from onehot_lint.values.containers import stream_of

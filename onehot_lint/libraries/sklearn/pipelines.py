@@ -1,15 +1,12 @@
-"""Estimators made of others: pipelines, column transformers, searches and cross-validation."""
+"""Estimators made of others: pipelines and searches."""
 
 from __future__ import annotations
 
 import re
 
-from onehot_lint.facts.arrays import Array, Table
-from onehot_lint.facts.shapes import MATRIX
 from onehot_lint.flow import calls
 from onehot_lint.flow.escapes import REWIRE
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.estimators import ESTIMATOR, HIDDEN
 from onehot_lint.libraries.arrays.parts import one_part, some_part
@@ -23,7 +20,6 @@ from onehot_lint.values.containers import (
     Dict,
     Items,
     Seq,
-    Slice,
     tuple_of,
     unpacked,
 )
@@ -97,29 +93,13 @@ def _reshapes(option: str, *values: Value) -> bool:
     return is_step or bool(_SHAPING_OPTIONS.fullmatch(option.rpartition("__")[2]))
 
 
-@library.function("cross_val_score", "cross_validate", "cross_val_predict", within=_SELECTION)
-def cross_validate(call: Call) -> Value | None:
-    call.ignore_others()
-    scorers.report(call)
-    estimator, features, target = call.value(0, "estimator"), call.arg(1, "X"), call.arg(2, "y")
-    if not features or not target or not any(isinstance(each, Instance) for each in alternatives(estimator)):
-        return None
-    # It fits clones, so the estimator stays as it was.
-    mark = call.flow.heap.mark()
-    call.invoke(call.member(estimator, "fit"), features, target)
-    method = text(call.option(None, "method", "predict")) if call.short_name == "cross_val_predict" else None
-    result = call.invoke(call.member(estimator, method), features) if method else None
-    call.flow.heap.rollback(mark)
-    return result
-
-
 @library.function("Pipeline", "make_pipeline", within=("sklearn.pipeline", "imblearn.pipeline"))
 def pipeline(call: Call) -> Value:
     marks = {_RESAMPLES: Const(True)} if call.name.startswith("imblearn") else {}
-    return Instance(call.site, (PIPELINE,), {"steps": _listed(call, "steps"), **marks})
+    return Instance(call.site, (PIPELINE,), {"steps": listed_steps(call, "steps"), **marks})
 
 
-def _listed(call: Call, keyword: str) -> Value:
+def listed_steps(call: Call, keyword: str) -> Value:
     """The named steps, whether a class or its `make_` function was given them."""
     call.ignore(*_OF_THE_WORK)
     if not call.short_name.startswith("make_"):
@@ -128,7 +108,7 @@ def _listed(call: Call, keyword: str) -> Value:
     return Seq("list", call.site, Items([tuple_of(call.site, Scalar(str), *step) for step in steps]))
 
 
-def _steps(owner: Instance) -> list[list[Value]] | None:
+def steps_of(owner: Instance) -> list[list[Value]] | None:
     """Each with its name first."""
     kind = owner.kinds[0]
     steps = [unpacked(step) or [] for step in unpacked(current(owner.fields[_LISTS[kind]])) or ()]
@@ -167,7 +147,7 @@ library.attribute(COLUMNS, "named_transformers_", "transformers_")(some_part)
 def _set_option(call: Call, owner: Instance, option: str, given: Arg) -> bool:
     """Gives whether the steps are still known."""
     name, _, inner = option.partition("__")
-    steps = _steps(owner) or []
+    steps = steps_of(owner) or []
     step = next((step for step in steps if text(step[0]) == name), None)
     if step is None:
         return option in _OF_THE_WORK or (bool(inner) and not _reshapes(option, given.value))
@@ -184,7 +164,7 @@ def _set_option(call: Call, owner: Instance, option: str, given: Arg) -> bool:
 @library.method(PIPELINE, "set_output")
 @library.method(COLUMNS, "set_output")
 def set_output(call: Call) -> Value:
-    for _, step, *_ in _steps(call.instance) or ():
+    for _, step, *_ in steps_of(call.instance) or ():
         if isinstance(step, Instance):
             call.flow.invoke(call.member(step, "set_output"), call.site, [], call.named())
     call.ignore_others()
@@ -196,9 +176,9 @@ def set_output(call: Call) -> Value:
 def through_pipeline(call: Call) -> Value | None:
     if call.name.startswith("fit") and _GRID in call.instance.fields:
         _choose_best(call, call.instance)
-    steps = _steps(call.instance)
+    steps = steps_of(call.instance)
     if steps is None:
-        return _out_of_view(call)
+        return out_of_view(call)
     *transformers, last = (step for _, step in steps)
     call.instance.fields[_MEMBERS] = Items([*transformers, last])
     data, target = call.arg(1, "X") or Arg(call.unknown()), call.arg(2, "y")
@@ -209,12 +189,12 @@ def through_pipeline(call: Call) -> Value | None:
             target = _resampled(call, step, data, target)
         # An imputer leaves the levels that the encoder after it will find.
         if text(step) != "passthrough" and not (IMPUTER in step.kinds and ENCODER in last.kinds):
-            data = Arg(call.invoke(call.member(step, _method_for_steps(call)), data))
+            data = Arg(call.invoke(call.member(step, method_for_steps(call)), data))
     result = call.invoke(call.member(last, call.name), data, *filter(None, [target]))
     return call.first if call.name == "fit" else result
 
 
-def _out_of_view(call: Call) -> Value:
+def out_of_view(call: Call) -> Value:
     call.ignore_others()
     return calls.opaque(call, "steps that are out of view")
 
@@ -232,62 +212,11 @@ def _resampled(call: Call, sampler: Value, data: Arg, target: Arg) -> Arg:
     return target if is_alike else Arg(call.unknown("labels that a sampler may have reshaped"))
 
 
-def _method_for_steps(call: Call) -> str:
+def method_for_steps(call: Call) -> str:
     return "fit_transform" if call.name.startswith("fit") else "transform"
 
 
 @library.attribute(PIPELINE, "classes_")
 def classes(call: Call) -> Value | None:
-    steps = _steps(call.instance)
+    steps = steps_of(call.instance)
     return call.flow.attribute(Arg(steps[-1][1]), call.name, call.site) if steps else None
-
-
-@library.function("sklearn.compose.ColumnTransformer", "sklearn.compose.make_column_transformer")
-def column_transformer(call: Call) -> Value | None:
-    rest = call.option(None if call.short_name.startswith("make_") else 1, "remainder", "drop")
-    return Instance(call.site, (COLUMNS,), {"transformers": _listed(call, "transformers"), "remainder": rest})
-
-
-@library.method(COLUMNS, "fit", "fit_transform", "transform")
-def transform_columns(call: Call) -> Value:
-    named = _steps(call.instance)
-    if named is None:
-        return _out_of_view(call)
-    call.ignore_others()
-    data, parts = call.value(1, "X"), []
-    steps = [step[1:] for step in named]
-    for transformer, columns in steps:
-        part = _selected(call, data, columns)
-        if text(transformer) is None:
-            parts.append(call.invoke(call.member(transformer, _method_for_steps(call)), part))
-        elif text(transformer) == "passthrough":
-            parts.append(part)
-    codings = frozenset().union(*(as_array(call, part).codings for part in parts))
-    if text(call.instance.fields["remainder"]) != "drop":
-        codings |= _remaining(call, data, [columns for _, columns in steps])
-    made = Array(call.step("", data), MATRIX, many=as_array(call, data).many, codings=codings)
-    return call.first if call.name == "fit" else made
-
-
-def _names(columns: Value) -> list[str] | None:
-    names = tables.names_in(columns)
-    return [str(name) for name in names] if names and all(isinstance(name, str) for name in names) else None
-
-
-def _selected(call: Call, data: Value, columns: Value) -> Value:
-    if isinstance(data, Table) and _names(columns):
-        return call.flow.item(data, columns, call.site)
-    if isinstance(data, Table) and isinstance(columns, Seq) and columns.exact:
-        return call.flow.item(
-            call.flow.attribute(Arg(data), "iloc", call.site), tuple_of(call.site, Slice(), columns), call.site
-        )
-    return Array(call.passing(data), MATRIX, many=as_array(call, data).many)
-
-
-def _remaining(call: Call, data: Value, selections: list[Value]) -> tables.Codings:
-    """The codings in the columns that no step takes."""
-    named = [_names(columns) for columns in selections]
-    if not isinstance(data, Table) or None in named:
-        return tables.doubted(as_array(call, data).codings)
-    rest = tables.without(call, data, [name for names in named for name in names or ()])
-    return rest.codings - rest.loose | tables.doubted(rest.loose)

@@ -33,6 +33,9 @@ _OF_THE_BODY = (
 )
 
 
+library.respell("timm.", (r"^timm\.models\.create_model$", "timm.create_model"))
+
+
 @library.function("timm.create_model")
 def create_model(call: Call) -> Value | None:
     call.parameters("model_name pretrained")

@@ -5,12 +5,9 @@ from __future__ import annotations
 from onehot_lint.libraries.registry import library
 
 library.respell(
-    ("torch", "timm", "lightning", "pytorch_lightning"),
+    "torch.",
     (r"^torch\.nn\.modules\.(?:[a-z_]+\.)?(_?[A-Z]\w*)$", r"torch.nn.\1"),
     (r"^torch\.utils\.data\.(?:dataloader|dataset)\.", "torch.utils.data."),
     (r"^torch\.cuda\.(\w+Tensor)$", r"torch.\1"),
     (r"^torch\.nn\.parallel\.(?:distributed\.|data_parallel\.)?(\w*DataParallel)$", r"torch.nn.\1"),
-    (r"^(torchvision\.(?:models|datasets))\.(?:resnet|vgg|densenet|mnist|cifar|folder)\.", r"\1."),
-    (r"^timm\.models\.create_model$", "timm.create_model"),
-    (r"^(?:pytorch_lightning|lightning\.pytorch)\b", "lightning"),
 )

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array
-from onehot_lint.facts.masks import Rescaled, Setting
 from onehot_lint.facts.pictures import Picture
+from onehot_lint.facts.rescaling import Rescaled, Setting
 from onehot_lint.facts.shapes import ONE, UNKNOWN_SHAPE, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import cast_to
