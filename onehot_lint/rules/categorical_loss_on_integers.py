@@ -5,6 +5,9 @@
 is always 0, and nothing is learnt. The mean squared error and the hinge loss after a softmax need one-hot labels too;
 Keras 2 runs them on indices, and learns little.
 
+Outside Keras it covers losses such as optax's `softmax_cross_entropy`, timm's `SoftTargetCrossEntropy`, and PyTorch's
+`MSELoss` on a score for each class.
+
 ## When it stays silent
 When the form of the labels is not known.
 

@@ -6,12 +6,11 @@ if the sequence is as long as there are classes, or the targets are floating-poi
 wrong axis.
 
 ## When it stays silent
-On scores that are flattened to `(n * t, classes)` or transposed.
+On scores that are flattened to `(n * t, classes)` or transposed. One label for each sequence is OH213.
 
 ## Fix
 Moves the class axis with `transpose` or `movedim`, or flattens the scores if the target is flattened. Safe if the
-target is known to hold an index for each step, so that the loss raises today. There is no fix for a target with one
-class for each sequence: only the author knows which steps should decide it.
+target is known to hold an index for each step, so that the loss raises today.
 """
 
 from __future__ import annotations

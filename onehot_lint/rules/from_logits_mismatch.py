@@ -1,9 +1,11 @@
-"""Reports a Keras cross-entropy whose `from_logits` does not match the model's output.
+"""Reports a loss whose `from_logits`, or a like option, does not match the model's output.
 
 ## Why is this bad?
-Without `from_logits=True` the loss clips raw scores to between 0 and 1 as if they were probabilities, and the model
+Without `from_logits=True` Keras clips raw scores to between 0 and 1 as if they were probabilities, and the model
 learns badly or not at all. That is an error, or a warning where no training uses this loss. With it, on a softmax or a
 sigmoid, TensorFlow warns and recovers the logits, but other backends apply the activation twice. That is a warning.
+
+The losses of segmentation-models-pytorch have the same flag, and MONAI's have `softmax` and `sigmoid`.
 
 ## When it stays silent
 On `log_softmax` with `from_logits=True`, which is exact.

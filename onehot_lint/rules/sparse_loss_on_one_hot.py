@@ -1,7 +1,8 @@
-"""Reports a sparse loss of Keras or optax that is given one-hot labels.
+"""Reports a sparse loss of Keras or optax, or a booster's objective, that is given one-hot labels.
 
 ## Why is this bad?
-A sparse loss takes one class index for each row of scores. On one-hot rows, `fit` raises a shape error.
+A sparse loss takes one class index for each row of scores. On one-hot rows, `fit` raises a shape error. In PyTorch
+this is OH304.
 
 ## When it stays silent
 When the form of the labels is not known.
