@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _NOTHING = "(?!)"
-_WILDCARDS = {"folders": "(?:.*/)?", "rest": ".*", "name": "[^/]*", "one": "[^/]", "unfinished": _NOTHING}
+_WILDCARDS = {"folders": "(?:.*/)?", "rest": ".*", "name": "[^/]*", "one": "[^/]"}
 _CLASSES = {
     "alnum": "a-zA-Z0-9",
     "alpha": "a-zA-Z",
@@ -60,10 +60,24 @@ class Patterns:
 
 
 def _parsed(line: str, flags: int) -> _Pattern:
-    trimmed = _WITHOUT_TRAILING_SPACES.findall(line)[0]
+    trimmed = next(_WITHOUT_TRAILING_SPACES.finditer(line))[0]
     glob = trimmed.removeprefix("!").removesuffix("/")
-    regex = re.compile(_TOKEN.sub(_translated, glob.removeprefix("/")), flags)
+    regex = re.compile(_expression(glob.removeprefix("/")), flags)
     return _Pattern(regex, trimmed.startswith("!"), trimmed.endswith("/"), "/" in glob)
+
+
+def _expression(glob: str) -> str:
+    """A `*` before another takes the first place that fits. To try every place for each would take for ever."""
+    pieces: list[str] = []
+    star: int | None = None
+    for token in _TOKEN.finditer(glob):
+        if token["unfinished"]:
+            return _NOTHING
+        if token["name"] and star is not None:
+            pieces[star:] = [f"(?=(?P<to{star}>[^/]*?{''.join(pieces[star + 1 :])}))(?P=to{star})"]
+        star = len(pieces) if token["name"] else None if token["folders"] else star
+        pieces.append(_translated(token))
+    return "".join(pieces)
 
 
 def _translated(token: re.Match[str]) -> str:

@@ -108,7 +108,12 @@ def _check_severity(value: Any, where: str) -> None:
 
 
 def _check_path(value: Any, where: str) -> None:
-    _require(isinstance(value, str) and value != "", where, "a path")
+    _require(isinstance(value, str) and value != "" and "\0" not in value, where, "a path")
+
+
+def _check_folders(value: Any, where: str) -> None:
+    _check_strings(value, where)
+    _require("\0" not in "".join(value), where, "a list of paths")
 
 
 def _check_switch(value: Any, where: str) -> None:
@@ -126,7 +131,7 @@ _CHECKS: dict[str, Callable[[Any, str], None]] = {
     "unfixable": _check_rule_list,
     "exclude": _check_pattern_list,
     "per-file-ignores": _check_per_file,
-    "src": _check_strings,
+    "src": _check_folders,
     "fail-on": _check_severity,
     "baseline": _check_path,
     "read-inputs": _check_switch,

@@ -13,7 +13,7 @@ MAX_LEVELS, MAX_TEXT = 5_000, 1 << 18
 """Past so many distinct values, or so many characters in them, a column's count and range are not known."""
 _MOST_KEPT = 256
 _LARGEST_ID = 1 << 53
-_NUMBER = r"[ \t]*[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))[ \t]*"
+_NUMBER = r"[ \t]*[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))[ \t]*"
 _IS_NUMBER = re.compile(_NUMBER).fullmatch
 _IS_INTEGER = re.compile(r"[ \t]*[+-]?[0-9]+[ \t]*").fullmatch
 _TRUTHS = {"true": 1, "false": 0}

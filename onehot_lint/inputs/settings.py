@@ -19,7 +19,7 @@ MAX_DEPTH = 40
 OPAQUE = object()
 """In place of a value that only running code could make, such as one with a tag."""
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s,:\[\]{}]+')
-_TOML_ENTRY = re.compile(r"""#.*|(?P<key>[\w-]+)["']?[ \t]*=[ \t]*(?P<value>"[^"\n]*"|'[^'\n]*'|[\w.+-]*)""")
+_TOML_ENTRY = re.compile(r"""#.*|(?<![\w-])(?P<key>[\w-]+)["']?[ \t]*=[ \t]*(?P<value>"[^"\n]*"|'[^'\n]*'|[\w.+-]*)""")
 _INI_ENTRY = re.compile(r"^[ \t]*(?P<key>[^\s#;\[=:][^=:\r\n]*)[=:][^\S\r\n]*(?P<value>[^\r\n]*)", re.MULTILINE)
 
 
@@ -42,9 +42,13 @@ ABSENT = Setting(None)
 
 def collection(parts: list[Setting] | dict[Hashable, Setting]) -> Setting:
     size = 1 + sum(part.size for part in (parts.values() if isinstance(parts, dict) else parts))
+    check_size(size)
+    return Setting(parts, size=size)
+
+
+def check_size(size: int) -> None:
     if size > MAX_VALUES:
         raise UnreadError(f"it stands for more than {MAX_VALUES:,} values")
-    return Setting(parts, size=size)
 
 
 def check_depth(depth: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from onehot_lint.inputs.settings import ABSENT, OPAQUE, Setting, check_depth, collection
+from onehot_lint.inputs.settings import ABSENT, OPAQUE, Setting, check_depth, check_size, collection
 
 _STANDARD = "tag:yaml.org,2002:"
 _PLAIN_TYPES = frozenset(_STANDARD + name for name in ("null", "bool", "int", "float", "str"))
@@ -27,6 +27,8 @@ class _Builder:
         self._text = text
         self._loader: Any = yaml.SafeLoader(text)
         self._anchors: dict[str, Setting] = {}
+        self._aliased = 0
+        """How many values the aliases so far stand for. Merges copy them before any collection is too large."""
 
     def document(self) -> Setting:
         loader = self._loader
@@ -46,7 +48,10 @@ class _Builder:
             # An alias within its own anchor is not there yet.
             if event.anchor not in self._anchors:
                 raise ValueError
-            return self._anchors[str(event.anchor)]
+            made = self._anchors[str(event.anchor)]
+            self._aliased += made.size
+            check_size(self._aliased)
+            return made
         if isinstance(event, yaml.ScalarEvent):
             made = self._scalar(event)
         else:
@@ -81,7 +86,6 @@ def _entries(parts: list[Setting]) -> dict[Hashable, Setting]:
     merged: dict[Hashable, Setting] = {}
     for key, held in zip(parts[::2], parts[1::2], strict=True):
         if key.value is _MERGE:
-            collection([*merged.values(), held])
             for source in reversed(held.value) if isinstance(held.value, list) else [held]:
                 if not isinstance(source.value, dict):
                     raise ValueError
