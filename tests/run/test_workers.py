@@ -51,4 +51,4 @@ def test_a_shared_module_is_parsed_once(project, monkeypatch):
     parsed, parse = [], libcst.parse_module
     monkeypatch.setattr(libcst, "parse_module", lambda text: parsed.append(text) or parse(text))
     lint_paths(["."])
-    assert parsed.count(FILES["model.py"]) == 1
+    assert sum("def build" in text for text in parsed) == 1
