@@ -21,7 +21,7 @@ _EVENT = "post_run_cell"
 _NAME = "<kernel>.ipynb"
 _PARTLY_RUN = "\n)"
 """Ends a cell that stopped at some unknown point. What a cell that does not parse may change is no longer known."""
-_FORGET_VARIABLES = "%run unseen.py"
+_FORGET_VARIABLES = "%store -r"
 _ARRAYS = {("numpy", "ndarray"), ("torch", "Tensor"), ("pandas", "Series"), ("tensorflow", "EagerTensor")}
 _MOST_ARRAYS = 12
 

@@ -65,7 +65,7 @@ def _at_top_level(flow: Interpreter) -> Iterator[None]:
 
 
 @contextmanager
-def _on_import_fuel(flow: Interpreter) -> Iterator[None]:
+def on_import_fuel(flow: Interpreter) -> Iterator[None]:
     """Imports have an allowance of their own, so that a costly package leaves its importer's whole."""
     outer, flow.fuel = flow.fuel, min(flow.import_allowance, STEPS_PER_IMPORT)
     granted, thrift, was_loading = flow.fuel, flow.thrift, flow.is_loading
@@ -85,7 +85,7 @@ def start(flow: Interpreter, module: Module) -> None:
         flow.reached.add(key)
         flow.ran.add(key)
         file = flow.project.parse(module.path) if flow.importing < MAX_IMPORT_DEPTH else None
-        with _on_import_fuel(flow):
+        with on_import_fuel(flow):
             run_module(flow, module, file, module.path)
 
 
@@ -96,7 +96,7 @@ def _chain(flow: Interpreter, name: str) -> list[Module]:
     return chain
 
 
-def _is_plainly_at_top(flow: Interpreter) -> bool:
+def is_plainly_at_top(flow: Interpreter) -> bool:
     return flow.frame.scope.parent is None and not (flow.nested or flow.loop or flow.aside)
 
 
@@ -106,7 +106,7 @@ def _run_promptly(flow: Interpreter, module: Module) -> None:
     That is kept for the modules near the entry. Those of a large package still run when they are first read.
     """
     is_near = flow.importing <= MAX_PROMPT_DEPTH and flow.import_allowance > STEPS_FOR_IMPORTS - STEPS_PER_IMPORT
-    if not (is_near and _is_plainly_at_top(flow)) or module.started or is_package(module.path):
+    if not (is_near and is_plainly_at_top(flow)) or module.started or is_package(module.path):
         return
     if not flow.project.whole:
         flow.project.passed_over = True
@@ -118,7 +118,7 @@ def resolve(flow: Interpreter, scope: Scope, name: str) -> Value:
     """Replace a deferred import by its value."""
     deferred = scope.fields[name]
     if isinstance(deferred, Postponed):
-        with _at_top_level(flow), _on_import_fuel(flow):
+        with _at_top_level(flow), on_import_fuel(flow):
             defined = postponing.define(flow, deferred)
         if deferred in flow.defined:
             scope.fields[name] = defined
@@ -190,18 +190,6 @@ def run_import(flow: Interpreter, node: cst.Import) -> None:
             names.bind(flow, top, chain[0] if chain else flow.library.external(top))
 
 
-def files_written_by(flow: Interpreter, path: str) -> dict[Hashable, Value]:
-    """What another script leaves on the disk. Nothing else of its run is kept."""
-    mark, root, flow.rehearsing = flow.heap.mark(), flow.root, True
-    reached, ran = set(flow.reached), set(flow.ran)
-    with _on_import_fuel(flow):
-        run_module(flow, Module(path), flow.project.parse(path), "__main__")
-    written = dict(flow.disk.fields)
-    flow.heap.rollback(mark)
-    flow.root, flow.rehearsing, flow.reached, flow.ran = root, False, reached, ran
-    return written
-
-
 def by_name(flow: Interpreter, path: str, site: Site) -> Value:
     """What a dotted name stands for, once the longest module at its start has been imported."""
     parts = path.split(".")
@@ -220,7 +208,7 @@ def run_import_from(flow: Interpreter, node: cst.ImportFrom, only: str = "") -> 
     if isinstance(node.names, cst.ImportStar):
         if not chain:
             flow.frame.scope.module.stars.append(path)
-            if flow.library.external(path).name.partition(".")[0] not in flow.library.trusted:
+            if not flow.library.trusts(flow.library.external(path).name):
                 names.forget_variables(flow, flow.frame.scope.module, site, "a star import may have replaced it")
         elif not _put_off(flow, chain[-1]):
             for name, exported in _exported(flow, chain[-1], flow.frame.scope.module).items():
@@ -235,7 +223,7 @@ def run_import_from(flow: Interpreter, node: cst.ImportFrom, only: str = "") -> 
         if chain and flow.importing <= MAX_PROMPT_DEPTH and (inner := flow.project.submodule(chain[-1].path, name)):
             _run_promptly(flow, _module(flow, inner))
         is_bound = chain and (found := chain[-1].scope.fields.get(name)) and not found.is_deferred
-        if chain and not is_bound and _is_plainly_at_top(flow):
+        if chain and not is_bound and is_plainly_at_top(flow):
             value = Imported(chain[-1], name, site)
         elif chain:
             value = member(flow, chain[-1], name, site)
@@ -263,8 +251,12 @@ def _exported(flow: Interpreter, module: Module, target: Scope) -> dict[Hashable
         _run_waiting(flow, module)
     source = module.scope
     if source is not target:
-        inherited = source.stars if module.readable else [names.UNREADABLE_STAR]
-        target.stars += [star for star in inherited if star not in target.stars]
+        pass_on_stars(module, target)
     listed = unpacked(source.fields.get("__all__"))
     exported = {text(each) for each in listed} if listed else {n for n in source.fields if not str(n).startswith("_")}
     return {name: value for name, value in source.fields.items() if name in exported and name not in source.assumed}
+
+
+def pass_on_stars(module: Module, target: Scope) -> None:
+    inherited = module.scope.stars if module.readable else [names.UNREADABLE_STAR]
+    target.stars += [star for star in inherited if star not in target.stars]

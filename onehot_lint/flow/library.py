@@ -115,12 +115,15 @@ class Library:
             owner.members[name] = self.external(f"{owner.path}.{name}") if len(owner.path) < _LONGEST_PATH else owner
         return owner.members[name]
 
+    def trusts(self, name: str) -> bool:
+        return name.partition(".")[0] in self.trusted
+
     def is_inert(self, function: External) -> bool:
         """Whether it is trusted, and has no model."""
         name = function.name
         if name not in self._inert:
             modelled = self.handler(name) or name in self.spreaders or self.is_method(name)
-            self._inert[name] = not modelled and name.partition(".")[0] in self.trusted
+            self._inert[name] = not modelled and self.trusts(name)
         return self._inert[name]
 
     def is_method(self, name: str) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from onehot_lint.flow import escapes
+from onehot_lint.flow import escapes, scripts
 from onehot_lint.source.magics import RUN_MARKER
 from onehot_lint.values.base import Unknown, Value, current
 from onehot_lint.values.objects import Class, Deferred, External, Function, Module
@@ -73,7 +73,8 @@ def bind(flow: Interpreter, name: str, value: Value | None) -> None:
 def _unbound(flow: Interpreter, name: str, site: Site) -> Value:
     module, library = flow.frame.scope.module, flow.library
     if name == RUN_MARKER:
-        forget_everything(flow, site)
+        scripts.run_marked(flow, site)
+        return Const(None)
     if name in _BUILTINS:
         return library.external(f"builtins.{name}")
     usual = library.external(library.conventional[name]) if name in library.conventional else None
@@ -85,7 +86,7 @@ def _unbound(flow: Interpreter, name: str, site: Site) -> Value:
         candidate = library.external(f"{star}.{name}")
         if name[0].isupper() and not name.isupper() and library.handler(candidate.name):
             return candidate
-    if usual and all(star.partition(".")[0] in library.trusted for star in module.stars):
+    if usual and all(map(library.trusts, module.stars)):
         flow.assumed = True
         return resting_on(usual, Basis.SOFT)
     module.assumed.add(name)
@@ -97,7 +98,7 @@ def is_definition(value: Value) -> bool:
 
 
 def forget_everything(flow: Interpreter, site: Site) -> None:
-    """After `%run` or `exec`, any variable may hold anything."""
+    """After `exec`, or a `%run` that is not followed, any variable may hold anything."""
     module = flow.frame.scope.module
     module.stars.append(UNREADABLE_STAR)
     forget_variables(flow, module, site, "code run from elsewhere", definitions=True)

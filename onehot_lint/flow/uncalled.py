@@ -37,7 +37,7 @@ def analyse(flow: Interpreter, module: Module, file: ParsedFile) -> None:
         function = flow.functions.pop()
         if id(function.node) in flow.called or function.frame.scope.module is not module.scope:
             continue
-        if not _is_idle(flow, function, made):
+        if function.frame.parsed not in module.scope.guests and not _is_idle(flow, function, made):
             flow.called.add(id(function.node))
             is_thrifty = not flow.project.whole and (function.owner is not None or flow.project.is_imported)
             flow.refuel(STEPS_WHEN_FRUITLESS if wasted > MAX_WASTED_STEPS else STEPS_WHEN_THRIFTY * is_thrifty)

@@ -23,6 +23,7 @@ class Link(NamedTuple):
     module: str
     name: str
     """Empty for the module itself. A star import and a `%run` have `ALL` as their alias and name."""
+    is_run: bool = False
 
 
 class Index:
@@ -69,11 +70,12 @@ class Index:
         return path in self.recall("imported", lambda: dict.fromkeys(self._reverse, 0))
 
     def taken(self, module: str) -> set[str]:
-        """The names that other files import from it."""
+        """The names that other files import from it. A script that it runs may read any of them."""
         return set(self.recall(f"taken {module}", lambda: self._find_taken(module)))
 
     def _find_taken(self, module: str) -> list[str]:
-        return [link.name for link in (*self.links_to(module), *self.guessed_links_to(module))]
+        runs = (link for link in self.links_from(module) if link.is_run)
+        return [link.name for link in (*self.links_to(module), *self.guessed_links_to(module), *runs)]
 
     def content_if_alone(self, path: str) -> str | None:
         return None if self.is_imported(path) or self.links_from(path) else self.surveys.digest(path)
@@ -94,7 +96,7 @@ class Index:
                     yield Link(path, alias, submodule, "")
         for target in survey.scripts:
             if script := self.resolver.script(path, target):
-                yield Link(path, ALL, script, ALL)
+                yield Link(path, ALL, script, ALL, is_run=True)
 
     @cached_property
     def _reverse(self) -> dict[str, list[Link]]:

@@ -84,6 +84,9 @@ class Project:
             return self.written.submodule(module, name)
         return self.ask("submodule", module, name) or None
 
+    def script(self, runner: str, target: str) -> str | None:
+        return (self.written.script(target) if self.written else None) or self.ask("script", runner, target) or None
+
     def could_matter(self, key: str) -> bool:
         module, _, name = key.rpartition("::")
         top, _, rest = name.partition(".")

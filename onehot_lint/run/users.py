@@ -72,6 +72,10 @@ class _Search:
     def _follow(self, link: Link) -> Iterator[str]:
         """Passes on what a link brings in, and gives the importer's definitions that mention it."""
         offered, surveys = self._offered[link.module], self._index.surveys
+        if link.is_run:
+            # Its code under `if __name__ == "__main__"` runs too, and leaves variables that no survey lists.
+            yield ALL
+            return
         if link.name == ALL:
             brought = self._starred(link, offered)
             # All its top level runs in the importer, and may leave files behind.

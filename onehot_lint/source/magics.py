@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from onehot_lint.source import cpython
 from onehot_lint.source.lexing import COMMENT, STRING
@@ -25,7 +26,7 @@ _HELP = r"[^\r\n#'\"?]*(?:[\w*]|\[-?\d+\])\?\??[ \t]*(?![^\r\n])"
 """IPython shows help on the name before a closing question mark, and runs nothing of that line."""
 _FORMS = (
     rf"(?P<timed_statement>{_TIME})",
-    rf"(?P<run>%run\s*[\r\n](?=\.{{0,2}}/){_REST}|%(?:run|store[ \t]+-r)\b{_REST}|run{_ARGUMENTS})",
+    rf"(?P<run>%run\s*[\r\n][ \t\f]*(?=\.{{0,2}}/){_REST}|%(?:run|store[ \t]+-r)\b{_REST}|run{_ARGUMENTS})",
     rf"(?P<cell_header>%%{_REST})",
     r"(?P<language>%py(?:thon|spark)?(?![\w-])[ \t]*)",
     rf"(?P<line>[%!?]{_REST}|{_HELP}|(?:{_WITHOUT_PERCENT}){_ARGUMENTS})",
@@ -39,6 +40,35 @@ _CELL_MAGIC = re.compile(r"(?:\s*#[^\r\n]*[\r\n])*\s*%%(\w+|!)[^\r\n]*")
 _DATABRICKS_MAGIC = re.compile(
     r"(?:\s*#[^\r\n]*[\r\n])*\s*%(?:(md|md-sandbox|sh|fs|scala|r|skip)|sql)(?![\w-])([^\r\n]*)"
 )
+_RUN = (
+    r"""\s*(?P<options>(?:-\w+\s+)*)(?P<target>"[^"\r\n]+"|'[^'\r\n]+'|(?:\\ |[^\s'"])+)"""
+    r"(?P<arguments>[ \t]+[^\s#])?"
+)
+_RUN_HERE = re.compile(rf"%?run\s{_RUN}")
+_ANY_RUN = re.compile(rf"""(?:^[ \t\f]*%?run\s|magic\(['"]%?run(?:['"], *['"]| )){_RUN}""", re.MULTILINE)
+
+
+class Run(NamedTuple):
+    """What `%run` is given."""
+
+    target: str
+    options: str
+    has_arguments: bool
+
+
+def run_at(text: str, offset: int) -> Run | None:
+    match = _RUN_HERE.match(text, offset)
+    return _run(match) if match else None
+
+
+def runs(code: str) -> list[Run]:
+    """All that the text shows, also in an exported script's calls to IPython."""
+    may_run = "%run" in code or "\nrun " in code or "magic(" in code
+    return list(map(_run, _ANY_RUN.finditer(code))) if may_run else []
+
+
+def _run(match: re.Match[str]) -> Run:
+    return Run(match["target"].strip("'\"").replace("\\ ", " "), match["options"], bool(match["arguments"]))
 
 
 def is_foreign(text: str) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from keyword import iskeyword
 
+from onehot_lint.source import magics
 from onehot_lint.source.lexing import COMMENT, STRING
 from onehot_lint.source.modules import ModuleFinder
 
@@ -23,11 +24,6 @@ AS_SCRIPT = "__main__"
 _IMPORT = re.compile(r"import\b[ \t]*(\([^()#]*(?:#[^\n]*\n[^()#]*)*\)|(?:[^\n;#\\]+|\\\n)+)")
 _BEFORE_IMPORT = re.compile(r"(?:\A|[\n;:'\"]|\\n)[ \t\f]*(?:from[ \t]*([.\w]+)[ \t]*(?:\\\n[ \t]*)?)?\Z")
 _ALIAS = re.compile(r"(?:^|[(,])[\s\\]*([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?")
-_RUN = re.compile(
-    r"""(?:^[ \t\f]*%?run\s|magic\(['"]run(?:['"], *['"]| ))\s*(?:-\w+\s+)*"""
-    r"""(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |[^\s'"])+))""",
-    re.MULTILINE,
-)
 _LISTED = re.compile(r"\n__all__ *(?::[^=\n]*)?= *[\[(]([^\])]*)[\])] *(?:[#\n]|\Z)")
 _NOISE = re.compile(f"{STRING}|{COMMENT}")
 _IMPORT_STATEMENT = re.compile(r"\n[ \t\f]*(?:from[ \t.][.\w \t]*)?import\b[ \t]*(?:\([^()]*\)|[^\n;]*)")
@@ -69,9 +65,7 @@ def imports(code: str) -> Imports:
 
 
 def scripts_run(code: str) -> list[str]:
-    """What each `%run` names."""
-    found = _RUN.findall(code) if "%run" in code or "\nrun " in code or "magic(" in code else []
-    return ["".join(target).replace("\\ ", " ") for target in found]
+    return [run.target for run in magics.runs(code)]
 
 
 def listed_names(code: str) -> list[str] | None:

@@ -42,13 +42,20 @@ class Written:
         for cell in (parsed.cell for parsed in notebook.cells):
             name, appends = magics.written_file(cell.text)
             if name.endswith(".py"):
-                parts = [part for part in posixpath.normpath(name).split("/") if part not in ("", "..")]
-                path = os.path.join(self._top, *parts)
+                path = self._path_of(name)
                 if not (appends and path in latest):
                     latest[path] = copy.copy(notebook)
                     latest[path].path, latest[path].cells = path, []
                 latest[path].cells.append(WrittenCell(cell, latest[path]))
                 self.by_cell[cell.number] = latest[path]
+
+    def _path_of(self, name: str) -> str:
+        parts = [part for part in posixpath.normpath(name).split("/") if part not in ("", "..")]
+        return os.path.join(self._top, *parts)
+
+    def script(self, target: str) -> str | None:
+        path = self._path_of(f"{target.removesuffix('.py')}.py")
+        return path if path in self.files else None
 
     def note_run(self, cell: Cell) -> None:
         """A module that a shell line edits is no longer the one in view."""

@@ -8,7 +8,6 @@ from itertools import islice
 from onehot_lint.values.base import REVISED, Value
 from onehot_lint.values.containers import Dict
 from onehot_lint.values.objects import Class, Instance, Module
-from onehot_lint.values.scalars import Const
 from onehot_lint.values.trail import NO_TRAIL, Scope, Site
 
 _MAX_PATH_LENGTH = 3
@@ -31,7 +30,9 @@ def visible(site: Site) -> dict[str, Value]:
             hidden |= summary.bound - scope.redirected.keys()
             hidden |= scope.module.script_only - summary.mentioned.keys()
         scope = scope.parent
-    return {name: value for name, value in found.items() if name not in site.frame.scope.module.assumed}
+    module = site.frame.scope.module
+    own = module.guests.get(site.frame.parsed, found)
+    return {name: value for name, value in found.items() if name in own and name not in module.assumed}
 
 
 def _as_of(value: Value, tick: int) -> Value:
@@ -81,12 +82,6 @@ def name_of(value: Value, site: Site) -> str | None:
     recipe = value.trail.recipe
     operand = name_of(recipe.operand, site) if recipe and "{}" in recipe.template else None
     return recipe.template.replace("{}", operand, 1) if recipe and operand else None
-
-
-def spell(value: Value, site: Site) -> str | None:
-    """Like `name_of`, or else the literal. A default is never copied: the user may run with another value."""
-    literal = repr(value.value) if isinstance(value, Const) and not value.soft else None
-    return name_of(value, site) or literal
 
 
 def means_the_same(expression: Site, elsewhere: Site) -> bool:

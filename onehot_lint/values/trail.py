@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import count
 from operator import itemgetter
@@ -102,6 +102,8 @@ class Scope(Mutable):
         """Names that are bound only under `if __name__ == "__main__"`, and so not for an importer."""
         self.assumed: set[str] = set()
         """Names that the code reads and never binds, as in a pasted fragment."""
+        self.guests: dict[ParsedCell, Collection[str]] = {}
+        """The code of other files that `%run` ran among these variables, with the names that it has itself."""
         self.out_of_order = False
         """It is a notebook whose cells last ran in another order than they are written in."""
 

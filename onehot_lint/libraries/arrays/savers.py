@@ -6,7 +6,7 @@ import os
 
 from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.facts.shapes import Shape
-from onehot_lint.flow import imports
+from onehot_lint.flow import scripts
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.stored import count_of, read_step
 from onehot_lint.libraries.python.opening import key_of
@@ -24,7 +24,7 @@ def saved_elsewhere(call: Call, path: Value) -> Value | None:
         return None
     if ("saved by", script) not in flow.disk.fields:
         files = Dict(call.site)
-        files.fields.update(imports.files_written_by(flow, script))
+        files.fields.update(scripts.files_written_by(flow, script))
         flow.heap.write(flow.disk, ("saved by", script), files)
     written = flow.disk.fields["saved by", script]
     saved = written.fields.get((key, "")) if isinstance(written, Dict) else None

@@ -6,13 +6,13 @@ import functools
 from copy import copy
 
 from onehot_lint.facts.arrays import Array
-from onehot_lint.flow import names
+from onehot_lint.flow import names, scripts
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.memory import view_of
 from onehot_lint.libraries.python.builtins import running
 from onehot_lint.libraries.registry import library
 from onehot_lint.source.document import Cell
-from onehot_lint.source.magics import CODE_MAGICS
+from onehot_lint.source.magics import CODE_MAGICS, run_at
 from onehot_lint.source.parsing import ParsedCell
 from onehot_lint.values.base import Unknown, Value, current, join_all, replace
 from onehot_lint.values.containers import Container, Dict, Items, stream_of
@@ -138,7 +138,9 @@ def magic(call: Call) -> None:
     name, _, line = (text(call.value(1)) or "").lstrip("%").partition(" ")
     body = call.args[-1]
     code = line if call.name == "magic" else text(body.value)
-    if name == "run" or (name in CODE_MAGICS and code is None):
+    if name == "run":
+        scripts.run_magic(call.flow, run_at(f"run {code or ''}", 0), call.site)
+    elif name in CODE_MAGICS and code is None:
         names.forget_everything(call.flow, call.site)
     elif name in CODE_MAGICS and code and call.flow.frame.parsed.host is None:
         outer = call.flow.frame
