@@ -63,6 +63,11 @@ class Finding(NamedTuple):
         return {self.span.path, *(each.span.path for each in self.related)}
 
 
+def gravity(finding: Finding) -> int:
+    """A key that sorts notes first and errors last."""
+    return SEVERITIES.index(finding.severity)
+
+
 class Stage(NamedTuple):
     """What is known of one stage of a training call. For an unknown stage, where and why its trail was lost."""
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 
 from onehot_lint.findings import UsageError
-from onehot_lint.run.discovery import SUFFIXES
+from onehot_lint.source.modules import CODE_SUFFIXES
 
 
 def refuse_input(flag: str, path: str, inputs: Iterable[str | None]) -> None:
@@ -14,7 +14,7 @@ def refuse_input(flag: str, path: str, inputs: Iterable[str | None]) -> None:
     if not os.path.isfile(path):
         return
     names = [os.path.basename(name).lower() for name in (path, os.path.realpath(path))]
-    is_source = any(name.endswith((*SUFFIXES, ".pyi", ".pyw")) or name == "pyproject.toml" for name in names)
+    is_source = any(name.endswith((*CODE_SUFFIXES, ".pyi", ".pyw")) or name == "pyproject.toml" for name in names)
     is_named = any(each and os.path.isfile(each) and os.path.samefile(each, path) for each in inputs)
     if is_source or is_named or (flag != "--write-baseline" and _starts_as_input(path)):
         raise UsageError(f"{flag} would overwrite {path}, which is source, settings or a baseline; name another file")

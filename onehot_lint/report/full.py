@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from onehot_lint.findings import SEVERITIES, Finding, Report, Sources, Span
+from onehot_lint.findings import Finding, Report, Sources, Span, gravity
 from onehot_lint.report import concise
 from onehot_lint.report.text import advice, inert, paint, place, prompt, relative, some, width
 
@@ -16,7 +16,7 @@ _MOST_ALIKE = 3
 
 
 def render(report: Report, colour: bool = False) -> str:
-    sources, ranked = report.sources, sorted(report.findings, key=lambda each: SEVERITIES.index(each.severity))
+    sources, ranked = report.sources, sorted(report.findings, key=gravity)
 
     def where(span: Span) -> str:
         return place(span) + prompt(span, sources)

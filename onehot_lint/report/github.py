@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from onehot_lint.findings import SEVERITIES, Finding, Report, Sources
+from onehot_lint.findings import Finding, Report, Sources, gravity
 from onehot_lint.report.annotations import file_rows
 from onehot_lint.report.text import advice, inert, place, prompt, relative
 
@@ -24,7 +24,7 @@ def _property(text: str) -> str:
 
 def _worst_first(report: Report) -> list[Finding]:
     """GitHub shows only ten annotations of each kind."""
-    return sorted(report.findings, key=lambda finding: -SEVERITIES.index(finding.severity))
+    return sorted(report.findings, key=gravity, reverse=True)
 
 
 def render(report: Report) -> str:

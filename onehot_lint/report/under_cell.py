@@ -6,14 +6,14 @@ import difflib
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from onehot_lint.findings import SEVERITIES, Edit, Finding, Sources, Span
+from onehot_lint.findings import Edit, Finding, Sources, Span, gravity
 from onehot_lint.report import full
 from onehot_lint.report.text import advice, inert
 
 
 def render(findings: Sequence[Finding], sources: Sources, where: Callable[[Span], str]) -> str:
     lines = []
-    for finding in sorted(findings, key=lambda each: SEVERITIES.index(each.severity)):
+    for finding in sorted(findings, key=gravity):
         if finding.severity == "note":
             lines += ["", f"note[{finding.code}]: {inert(finding.message)} ({where(finding.span)})"]
             lines.append(f"  = help: {inert(advice(finding))}")

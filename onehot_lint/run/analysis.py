@@ -5,17 +5,15 @@ from __future__ import annotations
 from contextlib import closing
 
 from onehot_lint import rules
-from onehot_lint.facts.events import Event
-from onehot_lint.facts.program import Program
 from onehot_lint.flow.interpreter import Interpreter
 from onehot_lint.libraries.registry import library
 from onehot_lint.run import host
 from onehot_lint.run.files import Files
 from onehot_lint.run.inputs import Inputs
 from onehot_lint.run.placing import Placer
-from onehot_lint.run.project import Project
+from onehot_lint.run.project import Project, program_of
 from onehot_lint.run.results import Candidate, Job, Result
-from onehot_lint.run.tracing import training_calls
+from onehot_lint.run.training import training_calls
 from onehot_lint.run.trees import Trees
 from onehot_lint.values.trail import NOWHERE
 
@@ -86,7 +84,7 @@ class Analyser:
             flow = Interpreter(library, project)
             if file is not None:
                 flow.run_entry(file)
-            program = Program([event for event in flow.events if isinstance(event, Event)], job.thresholds, flow)
+            program = program_of(flow, job)
         placer = Placer(project, program)
         candidates = [*placer.unreadable(), *placer.malformed()]
         seen = set()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from onehot_lint.config import Configuration
 from onehot_lint.config.patterns import portable
-from onehot_lint.findings import SEVERITIES, Finding, UsageError
+from onehot_lint.findings import SEVERITIES, Finding, UsageError, gravity
 from onehot_lint.fixes.writing import WriteError, create, write_all
 from onehot_lint.run import unused
 from onehot_lint.source.document import UnreadableError, read_bytes
@@ -60,7 +60,7 @@ class Baseline:
     def known_among(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         """An entry stands for a finding of its own severity or a lower one."""
         left = self._known.copy()
-        for finding in sorted(findings, key=lambda each: -_RISING.index(each.severity)):
+        for finding in sorted(findings, key=gravity, reverse=True):
             own = self._entry(finding)
             covering = (own._replace(severity=severity) for severity in _RISING[_RISING.index(own.severity) :])
             if entry := next((each for each in covering if left[each] > 0), None):

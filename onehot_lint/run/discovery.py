@@ -11,8 +11,8 @@ from itertools import chain, islice
 from onehot_lint.config import Configuration, roots
 from onehot_lint.findings import UsageError
 from onehot_lint.run.ignores import Checkout, Ignores
+from onehot_lint.source.modules import CODE_SUFFIXES
 
-SUFFIXES = (".py", ".ipynb")
 _SKIPPED = frozenset(
     {
         *(".git", ".hg", ".svn", ".ipynb_checkpoints", ".onehot_lint_cache", ".mypy_cache", ".ruff_cache", ".eggs"),
@@ -146,4 +146,4 @@ def walk(top: str, configuration: Configuration, enters: Callable[[str], bool] =
 def _may_hold_source(entry: os.DirEntry[str]) -> bool:
     if entry.is_dir(follow_symlinks=False):
         return entry.name not in _SKIPPED
-    return entry.name.lower().endswith(SUFFIXES) and not entry.name.startswith(_COMPANIONS)
+    return entry.name.lower().endswith(CODE_SUFFIXES) and not entry.name.startswith(_COMPANIONS)

@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 import libcst as cst
 
 from onehot_lint.facts.arrays import Array
-from onehot_lint.facts.events import Event
 from onehot_lint.facts.losses import Loss
 from onehot_lint.facts.program import Program
 from onehot_lint.findings import Span
@@ -18,12 +17,13 @@ from onehot_lint.flow.names import peek
 from onehot_lint.libraries.registry import library
 from onehot_lint.run import host, notebooks
 from onehot_lint.run.cells import CellInterpreter
-from onehot_lint.run.placing import span_of
-from onehot_lint.run.project import Project
+from onehot_lint.run.project import Project, program_of
 from onehot_lint.run.results import Job
 from onehot_lint.run.review import Review
+from onehot_lint.run.spans import span_of
 from onehot_lint.run.stories import Story, Teller
 from onehot_lint.run.trees import Trees
+from onehot_lint.source import syntax
 from onehot_lint.source.parsing import ParsedFile
 from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.objects import Instance
@@ -85,7 +85,7 @@ def _watch(job: Job, project: Project, file: ParsedFile) -> tuple[list[_Seen], P
         return cast("_Watcher", flow).seen, program
     watcher = _Watcher(library, project)
     watcher.run_entry(file)
-    return watcher.seen, Program([each for each in watcher.events if isinstance(each, Event)], job.thresholds, watcher)
+    return watcher.seen, program_of(watcher, job)
 
 
 def _named_losses(program: Program) -> Iterator[_Seen]:
@@ -133,12 +133,12 @@ class _Watcher(Interpreter):
     def run(self, body: Sequence[cst.CSTNode]) -> bool:
         function = self.frame.scope.node
         if isinstance(function, cst.FunctionDef) and body and body[0] is function.body:
-            for each in (*function.params.posonly_params, *function.params.params, *function.params.kwonly_params):
+            for each in syntax.named_parameters(function):
                 self._note(each.name, peek(self, each.name.value))
         for node in body:
             if not super().run((node,)):
                 return False
-            statement = node.body[0] if isinstance(node, cst.SimpleStatementLine) and len(node.body) == 1 else node
+            statement = syntax.only_statement(node) or node
             if isinstance(statement, cst.Assign):
                 for target in statement.targets:
                     self._note_target(target.target, self._latest.get(statement.value))

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from onehot_lint.config import Configuration
-from onehot_lint.findings import SEVERITIES, Finding, Fix, Span
+from onehot_lint.findings import Finding, Fix, Span, gravity
 from onehot_lint.run.callers import Callers
 from onehot_lint.run.index import Index
 from onehot_lint.run.results import Candidate, Proposal, Result, TrainingCall
@@ -68,7 +68,7 @@ class Merger:
                 and code in settings.selected_for(span.path)
                 and (span.path in self._named or not settings.excludes(span.path))
             ):
-                worst = max(shown, key=lambda finding: SEVERITIES.index(finding.severity))
+                worst = max(shown, key=gravity)
                 found.append(worst._replace(fix=None if code in settings.unfixable else self._fix(code, views)))
         return found
 

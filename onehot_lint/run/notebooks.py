@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from onehot_lint import rules
-from onehot_lint.facts.events import Event
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.notebooks import LabelError, Notebook, at_top
 from onehot_lint.facts.program import Program
@@ -16,7 +15,7 @@ from onehot_lint.inputs import outputs
 from onehot_lint.rules.shared.fault import Fault
 from onehot_lint.run.cells import CellInterpreter
 from onehot_lint.run.placing import Placer
-from onehot_lint.run.project import Project
+from onehot_lint.run.project import Project, program_of
 from onehot_lint.run.results import SAVED_ERROR, Candidate, Job
 from onehot_lint.source.parsing import ParsedFile
 from onehot_lint.values.trail import Site
@@ -33,7 +32,7 @@ def interpret(
     notebook.in_saved_order = cache(partial(_in_saved_order, job, project, file, notebook))
     flow = kind(project, file, notebook)
     flow.run_entry(file)
-    program = Program([event for event in flow.events if isinstance(event, Event)], job.thresholds, flow)
+    program = program_of(flow, job)
     program.notebook = notebook
     return flow, program
 

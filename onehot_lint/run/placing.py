@@ -7,103 +7,28 @@ from contextlib import suppress
 from functools import cache
 
 from onehot_lint import codes
-from onehot_lint.facts.arrays import PRINTED, Array
-from onehot_lint.facts.events import Event, LossApplied
 from onehot_lint.facts.program import Program
-from onehot_lint.findings import Edit, Finding, Fix, Related, Severity, Span
+from onehot_lint.findings import Edit, Finding, Fix, Severity, Span
 from onehot_lint.fixes.import_table import ImportTable
 from onehot_lint.fixes.intents import NoFixError, need
 from onehot_lint.fixes.render import render
 from onehot_lint.remedies.judge import judged
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import Note
 from onehot_lint.run.files import digest
 from onehot_lint.run.project import Project
+from onehot_lint.run.related import related
 from onehot_lint.run.results import Candidate, Proposal
+from onehot_lint.run.spans import in_file, span_of
 from onehot_lint.source import syntax
 from onehot_lint.source.document import UnreadableError
-from onehot_lint.source.suppression import Suppression, Wishes, suppressions
-from onehot_lint.values.base import Arg, Value
-from onehot_lint.values.scalars import Const
-from onehot_lint.values.trail import NOWHERE, Frame, Site
+from onehot_lint.source.suppression import Suppression, suppressions
+from onehot_lint.source.wishes import Wishes
+from onehot_lint.values.trail import NOWHERE, Site
 
-_MAX_RELATED = 8
 _DECLARING = (
     "write `labels[1..5]`, `labels[0..20, ignore=255]`, `labels[one-hot 10]` or `labels[multi-hot 10]`;"
     " among several variables, name some, as in `labels[y, y_test: 1..5]`"
 )
-
-
-def in_file(site: Site) -> Site:
-    """Code held in a string is reported at that string."""
-    host = site.frame.parsed.host
-    return site if host is None else Site(host[1], Frame(host[0], site.frame.scope, site.frame.function))
-
-
-def span_of(site: Site) -> Span:
-    site = in_file(site)
-    parsed = site.frame.parsed
-    return parsed.cell.span(*parsed.positions.of(site.node)) if site.node is not parsed.tree else parsed.cell.span(0, 0)
-
-
-def _related(fault: Fault, notes: list[Note]) -> tuple[Related, ...]:
-    """The rule's notes, and one place in every other file on the trail: naming any of them must show the finding."""
-    shown = {span_of(fault.site): ""}
-    for site, message in (*notes[:_MAX_RELATED], *_settings(fault)):
-        shown.setdefault(span_of(site), message)
-    paths = {span.path for span in shown}
-    for site, message in (*notes[_MAX_RELATED:], *_trail(fault, notes)):
-        if site is not NOWHERE and site.frame.parsed.cell.path not in paths:
-            paths.add(site.frame.parsed.cell.path)
-            shown[span_of(site)] = message
-    return tuple(sorted(map(Related._make, list(shown.items())[1:]), key=lambda each: each.span.order))
-
-
-def _trail(fault: Fault, notes: list[Note]) -> Iterator[Note]:
-    for site in (fault.site, *(site for site, _ in notes)):
-        while site.frame.caller is not None:
-            site = site.frame.caller
-            yield site, "called from here"
-    for value in _subject_values(fault):
-        for step in value.trail.ancestry():
-            # A setting that is only on the way is not shown.
-            parsed = step.site.frame.parsed
-            yield (
-                Site(parsed.tree, step.site.frame) if parsed.is_settings else step.site,
-                "a value on the trail is set here",
-            )
-            yield from ((function, "a value on the trail passes through here") for function in step.passed_through)
-
-
-def _settings(fault: Fault) -> Iterator[Note]:
-    """The values in settings files, and the saved outputs, that the finding is about."""
-    for value in _subject_values(fault):
-        if isinstance(value, Array) and value.trail.basis:
-            yield from ((step.site, PRINTED) for step in value.trail.ancestry() if step.note == PRINTED)
-        for origin in value.trail.origins() if isinstance(value, Const) else ():
-            if origin.site.frame.parsed.is_settings:
-                yield origin.site, "set here"
-
-
-def _subject_values(fault: Fault) -> Iterator[Value]:
-    subjects = [subject[0] if isinstance(subject, tuple) else subject for subject in fault.subjects]
-    for event in (each for each in subjects if isinstance(each, Event)):
-        yield from _values(event)
-        if isinstance(event, LossApplied):
-            head, activator = event.scores.head, event.scores.activator
-            options = (
-                arg for each in (event.loss, *event.metrics) if each for arg in (each.written, *each.options.values())
-            )
-            yield from (arg.value for arg in (head and head.width, activator and activator.name, *options) if arg)
-
-
-def _values(event: Event) -> Iterator[Value]:
-    for field in vars(event).values():
-        value = field.value if isinstance(field, Arg) else field
-        if isinstance(value, Value):
-            yield value
-        if isinstance(value, Array):
-            yield from filter(None, value.shape.dims[1:])
 
 
 class Placer:
@@ -121,7 +46,7 @@ class Placer:
         words = [site.frame.function, *syntax.words(site.node if hasattr(statement, "body") else statement)]
         fingerprint = digest(ascii(words).encode())[:16]
         finding = Finding(code, codes.NAMES[code], fault.severity, fault.message, fault.help, span, fault.label)
-        finding = finding._replace(related=_related(fault, notes), fingerprint=fingerprint)
+        finding = finding._replace(related=related(fault, notes), fingerprint=fingerprint)
         hiding = [comment.span for comment in self._comments_on(site) if comment.hides(code)]
         if not hiding:
             return Candidate(finding, () if self._is_held_back(finding) else tuple(self._proposals(fault)), root)

@@ -6,6 +6,9 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from onehot_lint.facts.events import Event
+from onehot_lint.facts.program import Program
+from onehot_lint.flow.interpreter import Interpreter
 from onehot_lint.inputs.access import Access
 from onehot_lint.libraries.registry import library
 from onehot_lint.run.files import Files, digest
@@ -129,3 +132,7 @@ class Project:
         if self.is_imported or path != self._job.path:
             self._trees.keep(path, read[-1], file)
         return file
+
+
+def program_of(flow: Interpreter, job: Job) -> Program:
+    return Program([event for event in flow.events if isinstance(event, Event)], job.thresholds, flow)

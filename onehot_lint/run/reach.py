@@ -6,14 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from onehot_lint.run.index import Index, Link
-from onehot_lint.run.survey import Definition
-from onehot_lint.run.topics import matters, of_import
-from onehot_lint.source import modules
-from onehot_lint.source.outline import ALL, AS_SCRIPT, TOP_LEVEL
+from onehot_lint.run.index import Index
+from onehot_lint.run.meanings import WHOLE_FILE, Meanings, Node
+from onehot_lint.run.topics import matters
+from onehot_lint.source.outline import AS_SCRIPT, TOP_LEVEL
 
-Node = tuple[str, str]
-"""A module, and a dotted name as it would be read there."""
 NEAR = 2
 """How many definitions away a checked call may be from a method that nothing calls.
 
@@ -22,19 +19,14 @@ runs on unknown data knows little at a distance.
 """
 FAR = 3
 """The same for the other code of a module that is imported. A script is followed to any distance."""
-_WHOLE_FILE = "**"
-"""In place of a name: the file with all that it imports. That is quicker to judge, and all that can be said of a
-module which is handed on as a value."""
 _FEW_DEFINITIONS = 10
-_MAX_PARTS = 8
 
 
 class Reach:
     def __init__(self, index: Index) -> None:
         self.index, self._surveys = index, index.surveys
-        self._aliases: dict[str, dict[str, list[Link]]] = {}
+        self._meanings = Meanings(index)
         self._expand = cache(self._expanded)
-        self._definitions_of, self._passed_on = cache(self._find_definitions), cache(self._find_passed_on)
         self.near, self._within = cache(self._near), cache(self._topics_within)
         self.registries = cache(lambda path, name: tuple(self._find_registries(path, name)))
         self._settled: dict[Node, int] = {}
@@ -52,7 +44,7 @@ class Reach:
             return False
         if self._lends_homes(path):
             return True
-        if not self._from_name(path, _WHOLE_FILE):
+        if not self._from_name(path, WHOLE_FILE):
             return False
         for name, definition in self._surveys.definitions(path).items():
             if definition.kind != "class":
@@ -72,48 +64,45 @@ class Reach:
             absolute = (dotted for dotted in self.index.unresolved(module) if not dotted.startswith("."))
             if module != path and any(resolver.chain(path, dotted) for dotted in absolute):
                 return True
-            fresh = {link.module for link in self.index.links_from(module) if self._is_file(link.module)} - seen
+            fresh = {
+                link.module for link in self.index.links_from(module) if self._meanings.is_file(link.module)
+            } - seen
             seen |= fresh
             found += fresh
         return False
 
     def _find_registries(self, path: str, name: str) -> Iterator[Node]:
         """The variables that may come to hold a definition as it is made, or what top-level code hands on."""
-        definition = self._definition(path, name)
+        definition = self._meanings.definition(path, name)
         if definition is None:
             return
         called = [each for each in definition.references.split() if each.endswith("(")] if name == TOP_LEVEL else []
         for reference in (*definition.given_to.split(), *called):
             is_member = "." in reference and "regist" in reference.rpartition(".")[2].lower()
-            for module, own_name, found in self._named(path, reference.rstrip("(")):
+            for module, own_name, found in self._meanings.named(path, reference.rstrip("(")):
                 if is_member or (name != TOP_LEVEL and not found.kind):
                     yield module, own_name
-                yield from (each[:2] for filled in found.fills.split() for each in self._named(module, filled))
+                yield from (each[:2] for filled in found.fills.split() for each in self._meanings.named(module, filled))
         for changed in definition.offers.split() if name == TOP_LEVEL else ():
-            yield from (each[:2] for each in self._named(path, changed) if each[0] != path and not each[2].kind)
+            yield from (
+                each[:2] for each in self._meanings.named(path, changed) if each[0] != path and not each[2].kind
+            )
 
     def is_sprawling(self, path: str, name: str) -> bool:
         """Whether a function draws on so many of the project's definitions that it is costly to follow."""
-        found = list(self._definitions_of(path, name))
+        found = list(self._meanings.definitions_of(path, name))
         for module, definition in found:
             for reference in definition.references.split():
-                found += [each for each in self._definitions_of(module, reference.rstrip("(")) if each not in found]
+                found += [
+                    each for each in self._meanings.definitions_of(module, reference.rstrip("(")) if each not in found
+                ]
             if len(found) > _FEW_DEFINITIONS:
                 return True
         return False
 
-    def _named(self, path: str, reference: str) -> list[tuple[str, str, Definition]]:
-        """The functions, classes and variables that a name may stand for, each with its module and its name there."""
-        return [
-            (module, name, definition)
-            for module, definition in self._definitions_of(path, reference)
-            for name, each in self._surveys.definitions(module).items()
-            if name and each is definition
-        ]
-
     def from_definition(self, path: str, name: str, is_imported: bool, besides: int = 0) -> bool:
         """Whether the topics of what it leads to could add up to a finding."""
-        for each in self._passed_on(path).values():
+        for each in self._meanings.passed_on(path).values():
             besides |= each.topics
         if is_imported and name != AS_SCRIPT:
             return matters(besides | self._within(path, name, FAR))
@@ -121,7 +110,7 @@ class Reach:
 
     def _topics_within(self, path: str, name: str, distance: int) -> int:
         topics = 0
-        for module, definition in self._definitions_of(path, name):
+        for module, definition in self._meanings.definitions_of(path, name):
             topics |= definition.topics
             for further in definition.mentions if distance else ():
                 topics |= 0 if matters(topics) else self._within(module, further, distance - 1)
@@ -161,7 +150,7 @@ class Reach:
     def _near(self, path: str, reference: str, distance: int = NEAR) -> int:
         """The topics of a function or class that is called or a variable that is read, and of those close behind."""
         topics, name = 0, reference.rstrip("(")
-        for module, definition in self._definitions_of(path, name):
+        for module, definition in self._meanings.definitions_of(path, name):
             if definition.kind and name == reference:
                 continue
             member = name.rpartition(".")[2]
@@ -180,80 +169,18 @@ class Reach:
 
     def offers(self, path: str, name: str) -> set[str]:
         """The members of a class that have the words of a finding, with those from its bases."""
-        found = list(self._definitions_of(path, name))
+        found = list(self._meanings.definitions_of(path, name))
         for module, definition in found:
             for base in definition.header.replace("(", "").split():
-                bases = self._definitions_of(module, base)
+                bases = self._meanings.definitions_of(module, base)
                 found += [each for each in bases if each[1].kind == "class" and each not in found]
         return {member for _, each in found for member in each.offers.split()}
 
-    def _find_definitions(self, path: str, reference: str) -> list[tuple[str, Definition]]:
-        """Those that a name may stand for, through any imports."""
-        nodes, found = [(path, reference)], []
-        for module, name in nodes:
-            if name != _WHOLE_FILE:
-                if definition := self._definition(module, name):
-                    found.append((module, definition))
-                nodes += [each for each in self._meanings(module, name) if each not in nodes]
-        return found
-
     def _expanded(self, node: Node) -> tuple[int, list[Node]]:
         module, reference = node
-        if reference == _WHOLE_FILE and self._is_file(module):
-            return self._surveys.topics(module), [(link.module, _WHOLE_FILE) for link in self.index.links_from(module)]
-        definition = self._definition(module, reference)
+        if reference == WHOLE_FILE and self._meanings.is_file(module):
+            return self._surveys.topics(module), [(link.module, WHOLE_FILE) for link in self.index.links_from(module)]
+        definition = self._meanings.definition(module, reference)
         if definition is None:
-            return 0, list(self._meanings(module, reference))
-        return definition.topics, [*((module, name) for name in definition.mentions), *self._meanings(*node)]
-
-    def _meanings(self, module: str, reference: str) -> Iterator[Node]:
-        """Where else a name is bound or changed."""
-        aliases, resolver = self._aliases_of(module), self.index.resolver
-        stars = [] if modules.is_package(module) else [link.module for link in aliases.get(ALL, ())]
-        if reference == TOP_LEVEL:
-            yield from ((star, _WHOLE_FILE) for star in stars if self._surveys.of(module).scripts)
-            return
-        if reference.count(".") >= _MAX_PARTS:
-            return
-        head, _, rest = reference.partition(".")
-        definition = self._definition(module, head)
-        if definition and rest:
-            yield module, head
-        # A link to a submodule comes with one to its package, which knows whether the name means something else.
-        links = [link for link in aliases.get(head, ()) if (link.module, link.name) != (module, head)]
-        links = [link for link in links if link.name] or links
-        sources = [(link.module, f"{link.name}.{rest}".strip(".") or _WHOLE_FILE) for link in links]
-        submodule = resolver.finder.submodule(module, head) if modules.is_package(module) else None
-        if not (definition or sources):
-            starred = (link.module for link in aliases.get(ALL, ()) if submodule in (None, link.module))
-            sources = [(star, reference) for star in starred if head in resolver.exported(star)]
-        if submodule and not (definition or sources):
-            sources = [(submodule, rest or _WHOLE_FILE)]
-        yield from sources
-        if not (definition and definition.kind):
-            yield from ((path, TOP_LEVEL) for path in (module, *stars) if self._top_level_has(path, head))
-
-    def _top_level_has(self, module: str, name: str) -> bool:
-        top_level = self._definition(module, TOP_LEVEL)
-        return top_level is not None and (top_level.is_unread or f" {name} " in f" {top_level.offers} ")
-
-    def _definition(self, module: str, name: str) -> Definition | None:
-        if not self._is_file(module):
-            return None
-        return self._surveys.definitions(module).get(name) or self._passed_on(module).get(name)
-
-    def _find_passed_on(self, module: str) -> dict[str, Definition]:
-        """The names that a module takes from libraries, and that others may take from it."""
-        imports, unresolved = self._surveys.of(module).imports, self.index.unresolved(module)
-        known = ((dotted, topics) for dotted in unresolved if (topics := of_import(dotted)))
-        return {alias: Definition("", topics, "") for dotted, topics in known for alias in imports.get(dotted, ())}
-
-    def _is_file(self, module: str) -> bool:
-        return module.endswith((".py", ".ipynb")) or not self.index.resolver.finder.listing(module)
-
-    def _aliases_of(self, path: str) -> dict[str, list[Link]]:
-        if path not in self._aliases:
-            found = self._aliases[path] = {}
-            for link in self.index.links_from(path) if self._is_file(path) else ():
-                found.setdefault(link.alias, []).append(link)
-        return self._aliases[path]
+            return 0, list(self._meanings.elsewhere(module, reference))
+        return definition.topics, [*((module, name) for name in definition.mentions), *self._meanings.elsewhere(*node)]

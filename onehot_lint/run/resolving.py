@@ -7,11 +7,10 @@ from collections.abc import Iterator
 
 from onehot_lint.config import Configuration, roots
 from onehot_lint.run.survey import Surveys
-from onehot_lint.source.modules import ModuleFinder
+from onehot_lint.source.modules import CODE_SUFFIXES, ModuleFinder
 from onehot_lint.source.outline import ALL
 
 _Addition = tuple[str, bool, list[str]]
-_SCRIPT_SUFFIXES = ("", ".py", ".ipynb")
 
 
 class Resolver:
@@ -49,18 +48,18 @@ class Resolver:
 
     def script(self, runner: str, target: str) -> str | None:
         """The file that `%run target` runs."""
-        paths = (path + suffix for path in self._places(runner, target) for suffix in _SCRIPT_SUFFIXES)
-        found = next((path for path in paths if path.endswith(_SCRIPT_SUFFIXES[1:]) and self.finder.has(path)), None)
+        paths = (path + suffix for path in self._places(runner, target) for suffix in ("", *CODE_SUFFIXES))
+        found = next((path for path in paths if path.endswith(CODE_SUFFIXES) and self.finder.has(path)), None)
         return found and self.finder.followed(found)
 
     def stars(self, module: str) -> list[str]:
-        imports = self.surveys.of(module).imports if module.endswith((".py", ".ipynb")) else {}
+        imports = self.surveys.of(module).imports if module.endswith(CODE_SUFFIXES) else {}
         chains = (self.chain(module, dotted) for dotted, names in imports.items() if ALL in names)
         return [chain[-1] for chain in chains if chain and chain[-1].endswith(".py")]
 
     def exported(self, module: str) -> frozenset[str]:
         """The names that a star import of it binds, as far as its text shows."""
-        if not module.endswith((".py", ".ipynb")):
+        if not module.endswith(CODE_SUFFIXES):
             return frozenset()
         if module not in self._exported:
             exports = map(self.surveys.exports, self.with_stars(module))

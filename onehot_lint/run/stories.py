@@ -11,7 +11,8 @@ from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.losses import Loss
 from onehot_lint.facts.program import Program
 from onehot_lint.findings import Span
-from onehot_lint.run.placing import span_of
+from onehot_lint.run.spans import span_of
+from onehot_lint.run.tracing import why_lost
 from onehot_lint.values.base import Unknown, Value
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import integer
@@ -76,7 +77,7 @@ def _at(name: str, text: str, site: Site) -> Fact:
 
 def _lost(value: Value, name: str = "Lost at") -> Fact:
     step = describe.lost_at(value)
-    reason = step.note if step.lost else "an array whose contents are not known"
+    reason = why_lost(step)
     return _at(name, reason if step.site is NOWHERE else f"{_quoted(step.site)}, {reason}", step.site)
 
 

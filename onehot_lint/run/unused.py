@@ -9,7 +9,8 @@ from onehot_lint import codes
 from onehot_lint.config import Configuration
 from onehot_lint.findings import Edit, Finding, Fix, Span
 from onehot_lint.source.document import Cell, Document
-from onehot_lint.source.suppression import MARKER, Suppression, Wish, Wishes, suppressions
+from onehot_lint.source.suppression import MARKER, Suppression, suppressions
+from onehot_lint.source.wishes import Wish, Wishes
 
 CODE = "OH002"
 

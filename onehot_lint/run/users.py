@@ -105,7 +105,7 @@ class _Search:
         return not is_catalogue or not offered.isdisjoint(surveys.words(importer))
 
     def _starred(self, link: Link, offered: set[str]) -> set[str]:
-        if not link.module.endswith((".py", ".ipynb")):
+        if not link.module.endswith(modules.CODE_SUFFIXES):
             return set()
         if ALL in offered:
             return set(self._index.resolver.exported(link.module))

@@ -12,6 +12,7 @@ from lsprotocol import types
 
 from onehot_lint import api
 from onehot_lint.findings import Finding, Related
+from onehot_lint.report import summary
 from onehot_lint.server.places import Places
 from onehot_lint.server.session import Session
 
@@ -59,7 +60,7 @@ def _page(code: str) -> str:
     (rule,) = api.describe_rules(code)
     path = Path(_pages().name, f"{rule.code}-{rule.name}.md")
     path.parent.mkdir(exist_ok=True)
-    path.write_text(f"# {rule.code} {rule.name}\n\n{rule.text}\n", encoding="utf-8")
+    path.write_text(summary.explanation([rule]), encoding="utf-8")
     return path.as_uri()
 
 

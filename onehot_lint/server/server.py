@@ -22,8 +22,9 @@ from onehot_lint.server.places import Places
 from onehot_lint.server.session import Session
 from onehot_lint.server.worker import StaleError, Worker
 from onehot_lint.source.document import SETTINGS_SUFFIXES
+from onehot_lint.source.modules import CODE_SUFFIXES
 
-_READ_SUFFIXES = (".py", ".ipynb", *SETTINGS_SUFFIXES, ".csv", ".tsv", ".txt", ".npy", ".npz", ".gitignore")
+_READ_SUFFIXES = (*CODE_SUFFIXES, *SETTINGS_SUFFIXES, ".csv", ".tsv", ".txt", ".npy", ".npz", ".gitignore")
 _WATCHERS = [
     types.FileSystemWatcher(f"**/*.{{{','.join(each[1:] for each in _READ_SUFFIXES)}}}"),
     # A folder that comes or goes is announced without the files in it.

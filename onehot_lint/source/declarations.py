@@ -10,7 +10,7 @@ import libcst as cst
 
 from onehot_lint.findings import Span
 from onehot_lint.source import syntax
-from onehot_lint.source.lexing import STRING_OR_COMMENT
+from onehot_lint.source.lexing import comments
 from onehot_lint.source.suppression import DECLARATION
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ class Declarations:
         self._parsed = parsed
         self.by_target: dict[int, Declaration] = {}
         self.problems: list[tuple[Span, str]] = []
-        for comment in STRING_OR_COMMENT.finditer(parsed.cell.source):
-            if comment[0][0] == "#" and (start := DECLARATION.search(comment[0])):
+        for comment in comments(parsed.cell.source):
+            if start := DECLARATION.search(comment[0]):
                 span = parsed.cell.span(comment.start() + start.start(), comment.end())
                 if problem := self._add(_FORMS.match(comment[0], start.start("word")), span):
                     self.problems.append((span, problem))
@@ -70,11 +70,4 @@ class Declarations:
             if isinstance(node, cst.Assign | cst.For) or (isinstance(node, cst.AnnAssign) and node.value):
                 span = parsed.cell.span(*parsed.positions.statement_range(node))
                 if span.row <= row <= span.end_row:
-                    yield from _leaves(node.targets[-1].target if isinstance(node, cst.Assign) else node.target)
-
-
-def _leaves(target: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    if isinstance(target, cst.Tuple | cst.List):
-        yield from (leaf for element in target.elements for leaf in _leaves(element.value))
-    else:
-        yield target
+                    yield from syntax.leaves(node.targets[-1].target if isinstance(node, cst.Assign) else node.target)

@@ -1,6 +1,7 @@
 """Just enough of Python's lexical grammar to tell code from strings and comments without a parser."""
 
 import re
+from collections.abc import Iterator
 
 STRING = (
     r'"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"""'
@@ -11,6 +12,10 @@ STRING = (
 COMMENT = r"#[^\r\n]*"
 STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
 _STRING_OR_REMARK = re.compile(rf"({STRING})|{COMMENT}|\n(?<!\\\n)(?<!\\\r\n)[ \t]*(?:{COMMENT})?\r?(?=\n)")
+
+
+def comments(text: str) -> Iterator[re.Match[str]]:
+    return (match for match in STRING_OR_COMMENT.finditer(text) if match[0][0] == "#")
 
 
 def code_only(text: str) -> str:

@@ -48,8 +48,7 @@ def _as_one_mark(match: re.Match[str]) -> str:
     text, end = match[0], match.end()
     if text[0] == "#":
         return ""
-    is_formatted = "{" in text and set(match.string[max(match.start() - 2, 0) : match.start()]) & set("fFtT")
-    return text if is_formatted else "" if match.string[end : end + 1] == "," else "+"
+    return text if "{" in text and _is_formatted(match) else "" if match.string[end : end + 1] == "," else "+"
 
 
 def check(text: str) -> None:
@@ -78,8 +77,11 @@ def _without_text(match: re.Match[str]) -> str:
     if text[0] == "#":
         return ""
     # Adjacent strings nest like operators do, and a long f-string can hide any expression.
-    formatted = len(text) > MAX_DEPTH and set(match.string[max(match.start() - 2, 0) : match.start()]) & set("fFtT")
-    return f"({text})" if formatted else "+"
+    return f"({text})" if len(text) > MAX_DEPTH and _is_formatted(match) else "+"
+
+
+def _is_formatted(string: re.Match[str]) -> bool:
+    return not set("fFtT").isdisjoint(string.string[max(string.start() - 2, 0) : string.start()])
 
 
 def _longest_elif_chain(code: str) -> int:

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Sequence
 LIBRARIES = frozenset({"keras", "numpy", "pandas", "sklearn", "tensorflow", "tf_keras", "torch", "xgboost", "lightgbm"})
 """A script or folder that merely has such a name is not what an import of it means."""
 PACKAGE_FILE = "__init__.py"
+CODE_SUFFIXES = (".py", ".ipynb")
 
 
 def is_package(module: str) -> bool:
-    return module.endswith(os.sep + PACKAGE_FILE) or not module.endswith((".py", ".ipynb"))
+    return module.endswith(os.sep + PACKAGE_FILE) or not module.endswith(CODE_SUFFIXES)
 
 
 def place(module: str) -> tuple[str, str]:

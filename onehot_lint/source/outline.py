@@ -11,7 +11,7 @@ from functools import lru_cache
 from keyword import iskeyword
 
 from onehot_lint.source import magics
-from onehot_lint.source.lexing import COMMENT, STRING
+from onehot_lint.source.lexing import COMMENT, STRING_OR_COMMENT
 from onehot_lint.source.modules import ModuleFinder
 
 Imports = dict[str, dict[str, str]]
@@ -25,7 +25,6 @@ _IMPORT = re.compile(r"import\b[ \t]*(\([^()#]*(?:#[^\n]*\n[^()#]*)*\)|(?:[^\n;#
 _BEFORE_IMPORT = re.compile(r"(?:\A|[\n;:'\"]|\\n)[ \t\f]*(?:from[ \t]*([.\w]+)[ \t]*(?:\\\n[ \t]*)?)?\Z")
 _ALIAS = re.compile(r"(?:^|[(,])[\s\\]*([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?")
 _LISTED = re.compile(r"\n__all__ *(?::[^=\n]*)?= *[\[(]([^\])]*)[\])] *(?:[#\n]|\Z)")
-_NOISE = re.compile(f"{STRING}|{COMMENT}")
 _IMPORT_STATEMENT = re.compile(r"\n[ \t\f]*(?:from[ \t.][.\w \t]*)?import\b[ \t]*(?:\([^()]*\)|[^\n;]*)")
 _STATEMENT_START = re.compile(r"\n(?=[^\W\d]|@)(?!el(?:se|if)\b|except\b|finally\b)")
 _DEFINED = re.compile(
@@ -79,7 +78,7 @@ def listed_names(code: str) -> list[str] | None:
 def bare(code: str) -> str:
     """Without imports, comments, docstrings and messages. Where a string may be run as code, it stays, on one line."""
     runs_strings = "get_ipython" in code or "exec(" in code or "eval(" in code.replace(".eval(", "")
-    return _IMPORT_STATEMENT.sub("", _NOISE.sub(_flattened if runs_strings else _without_prose, code))
+    return _IMPORT_STATEMENT.sub("", STRING_OR_COMMENT.sub(_flattened if runs_strings else _without_prose, code))
 
 
 @lru_cache(maxsize=1)

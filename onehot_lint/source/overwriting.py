@@ -9,7 +9,7 @@ import libcst as cst
 
 from onehot_lint.source import syntax
 from onehot_lint.source.parsing import ParsedCell
-from onehot_lint.source.printing import is_variable, only_statement, root_name
+from onehot_lint.source.printing import is_variable, root_name
 
 _DECODERS = frozenset({"argmax", "inverse_transform"})
 _SIGNS: dict[type, int] = {cst.Add: 1, cst.AddAssign: 1, cst.Subtract: -1, cst.SubtractAssign: -1}
@@ -23,7 +23,7 @@ class Overwriting(NamedTuple):
 
 
 def in_line(parsed: ParsedCell, line: cst.CSTNode) -> Iterator[Overwriting]:
-    statement = only_statement(line)
+    statement = syntax.only_statement(line)
     if isinstance(statement, cst.AugAssign):
         if is_variable(statement.target) and (shift := _shift(statement.operator, statement.value)):
             yield Overwriting(statement, statement.target, shift)
@@ -41,7 +41,7 @@ def is_harmless(parsed: ParsedCell, found: Overwriting) -> bool:
         return True
     root = root_name(found.target)
     for line in parsed.tree.body:
-        earlier, summary = only_statement(line), parsed.summary(line)
+        earlier, summary = syntax.only_statement(line), parsed.summary(line)
         if earlier is found.statement:
             break
         if isinstance(earlier, cst.Assign | cst.AugAssign):
@@ -59,16 +59,9 @@ def chooses(code: cst.CSTNode) -> bool:
     return has_guard or not _DECODERS.isdisjoint(syntax.words(code))
 
 
-def _targets(statement: cst.Assign | cst.AugAssign) -> Iterator[cst.BaseExpression]:
-    pending: list[cst.BaseExpression] = []
-    pending += (
-        [statement.target] if isinstance(statement, cst.AugAssign) else [each.target for each in statement.targets]
-    )
-    for target in pending:
-        if isinstance(target, cst.Tuple | cst.List):
-            pending += (each.value for each in target.elements)
-        else:
-            yield target
+def _targets(statement: cst.Assign | cst.AugAssign) -> list[cst.BaseExpression]:
+    assigned = (statement,) if isinstance(statement, cst.AugAssign) else statement.targets
+    return [leaf for each in assigned for leaf in syntax.leaves(each.target)]
 
 
 def _shift(operator: cst.CSTNode, amount: cst.BaseExpression) -> int:

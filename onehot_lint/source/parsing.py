@@ -63,12 +63,15 @@ class ParsedCell:
         self.tree = cst.Module(body=[])
         self._parsed_text, self._shift, self._has_comments = cell.source, 0, False
         self._summaries: dict[int, syntax.Summary] = {}
+        if cell.text and not (cell.number and magics.is_foreign(cell.text)):
+            self._try_to_parse()
+        self.declared = _declarations(self) if MARKER in cell.text and self.tree.body else None
+
+    def _try_to_parse(self) -> None:
         try:
-            if cell.text and not (cell.number and magics.is_foreign(cell.text)):
-                self._parse()
+            self._parse()
         except UnreadableError as problem:
             self.problem = problem.with_traceback(None)
-        self.declared = _declarations(self) if MARKER in cell.text and self.tree.body else None
 
     def _parse(self) -> None:
         limits.check(self.cell.source)

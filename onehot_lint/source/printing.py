@@ -33,13 +33,9 @@ Piece = str | Look | None
 """None stands for any text on one line."""
 
 
-def only_statement(line: cst.CSTNode) -> cst.BaseSmallStatement | None:
-    return line.body[0] if isinstance(line, cst.SimpleStatementLine) and len(line.body) == 1 else None
-
-
 def printed(line: cst.CSTNode) -> list[Piece]:
     """Nothing for a statement that is not a plain `print`."""
-    statement = only_statement(line)
+    statement = syntax.only_statement(line)
     call = statement.value if isinstance(statement, cst.Expr) else None
     if not isinstance(call, cst.Call) or syntax.dotted(call.func) != "print":
         return []
@@ -50,7 +46,7 @@ def printed(line: cst.CSTNode) -> list[Piece]:
 
 def displayed(line: cst.CSTNode) -> list[Piece]:
     """For the last statement of a cell."""
-    statement = only_statement(line)
+    statement = syntax.only_statement(line)
     if not isinstance(statement, cst.Expr):
         return []
     if not isinstance(statement.value, cst.Tuple):

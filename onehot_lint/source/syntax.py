@@ -65,6 +65,35 @@ def statements(block: cst.CSTNode) -> Iterator[cst.BaseSmallStatement]:
                 yield from statements(child)
 
 
+def only_statement(line: cst.CSTNode) -> cst.BaseSmallStatement | None:
+    return line.body[0] if isinstance(line, cst.SimpleStatementLine) and len(line.body) == 1 else None
+
+
+def own_statements(block: cst.BaseSuite) -> list[cst.CSTNode]:
+    """Simple and compound, without those that lie within them."""
+    lines = block.body
+    return [each for line in lines for each in (line.body if isinstance(line, cst.SimpleStatementLine) else [line])]
+
+
+def leaves(target: cst.BaseExpression) -> Iterator[cst.BaseExpression]:
+    """`a`, `b.c` and `d[0]`, for the target `a, (b.c, d[0])`."""
+    if isinstance(target, cst.Tuple | cst.List):
+        for element in target.elements:
+            yield from leaves(element.value)
+    else:
+        yield target
+
+
+def named_parameters(function: cst.FunctionDef | cst.Lambda) -> tuple[cst.Param, ...]:
+    """All but `*args` and `**kwargs`."""
+    return (*function.params.posonly_params, *function.params.params, *function.params.kwonly_params)
+
+
+def without_call(node: cst.BaseExpression) -> cst.BaseExpression:
+    """`a.f`, for `a.f(x)` and for itself."""
+    return node.func if isinstance(node, cst.Call) else node
+
+
 def code(node: cst.CSTNode) -> str:
     return _PRINTER.code_for_node(node)
 

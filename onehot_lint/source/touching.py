@@ -51,10 +51,8 @@ def _changed_in_place(root: cst.CSTNode) -> Iterator[str]:
 
 
 def _owners(target: cst.BaseExpression) -> Iterator[str]:
-    if isinstance(target, cst.Name):
-        yield target.value
-    elif isinstance(target, cst.Subscript | cst.Attribute):
-        yield from _owners(target.value)
-    elif isinstance(target, cst.Tuple | cst.List):
-        for element in target.elements:
-            yield from _owners(element.value)
+    for leaf in syntax.leaves(target):
+        if isinstance(leaf, cst.Name):
+            yield leaf.value
+        elif isinstance(leaf, cst.Subscript | cst.Attribute):
+            yield from _owners(leaf.value)

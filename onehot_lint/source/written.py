@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 
 from onehot_lint.source import magics
-from onehot_lint.source.document import Cell, UnreadableError
+from onehot_lint.source.document import Cell
 from onehot_lint.source.parsing import ParsedCell, ParsedFile
 
 _SHELL_EDIT = re.compile(r"(?:\bsed +(?:-\w+ +)*(?:-\w*i|--in-place)|[!;&|] *patch\b).*|>+ *\S+")
@@ -22,10 +22,7 @@ class WrittenCell(ParsedCell):
     def __init__(self, cell: Cell, file: ParsedFile) -> None:
         super().__init__(cell)
         self.written_to = file
-        try:
-            self._parse()
-        except UnreadableError as problem:
-            self.problem = problem.with_traceback(None)
+        self._try_to_parse()
 
 
 class Written:

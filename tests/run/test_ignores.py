@@ -8,6 +8,7 @@ import pytest
 
 from onehot_lint.config import Configuration, Options
 from onehot_lint.run import discovery
+from onehot_lint.source.modules import CODE_SUFFIXES
 from tests.checkouts import commit, git
 from tests.projects import write
 
@@ -41,7 +42,7 @@ def ours(folder="."):
 
 def gits(folder="."):
     listed = os.fsdecode(git("ls-files", "-z", "--cached", "--others", "--exclude-standard", folder)).split("\0")
-    return sorted(name for name in listed if name.endswith(discovery.SUFFIXES))
+    return sorted(name for name in listed if name.endswith(CODE_SUFFIXES))
 
 
 def ignore_file(chance):
