@@ -48,11 +48,10 @@ def shared_git_folder(top: str) -> str:
 
 def is_too_wide(folder: str) -> bool:
     """Whether a folder holds much besides one project, and so is not to be searched whole."""
-    home = os.path.expanduser("~")
-    if folder in _spellings(home):
+    homes, shared = _homes_and_shared()
+    if folder in homes:
         return not (is_work_tree(folder) and _holds(folder, *_PROJECT_FILES))
-    is_shared = folder in _shared(home, os.environ.get("TMPDIR", "/tmp"))
-    return folder == os.path.dirname(folder) or (is_shared and not _holds(folder, ".git", "pyproject.toml"))
+    return folder == os.path.dirname(folder) or (folder in shared and not _holds(folder, ".git", "pyproject.toml"))
 
 
 def project_root(folder: str) -> str:
@@ -77,10 +76,14 @@ def package_root(folder: str) -> str:
 def _candidates(folder: str) -> list[str]:
     """A checkout of dotfiles does not make a project of all that is in a home folder."""
     above = list(upwards(folder))
-    home = os.path.expanduser("~")
-    homes, shared = _spellings(home), _shared(home, os.environ.get("TMPDIR", "/tmp"))
+    homes, shared = _homes_and_shared()
     end = next((at + 1 for at, each in enumerate(above) if each in homes), None)
     return [each for each in above[:end] if not ((each in shared or each == above[-1]) and is_too_wide(each))]
+
+
+def _homes_and_shared() -> tuple[tuple[str, str], frozenset[str]]:
+    home = os.path.expanduser("~")
+    return _spellings(home), _shared(home, os.environ.get("TMPDIR", "/tmp"))
 
 
 @cache

@@ -77,13 +77,10 @@ def _is_literal(assignment: cst.CSTNode) -> bool:
 
 def _definition(statement: cst.BaseStatement, path: str) -> _Definition | None:
     if isinstance(statement, cst.FunctionDef | cst.ClassDef):
-        called = (each.decorator for each in statement.decorators)
-        decorators = tuple(syntax.dotted(each.func if isinstance(each, cst.Call) else each) for each in called)
+        decorators = tuple(syntax.dotted(syntax.without_call(each.decorator)) for each in statement.decorators)
         reads = frozenset(name for node in _evaluated(statement) for name in syntax.Summary(node).mentioned)
         return _Definition({statement.name.value: Postponed(path, statement.name.value, statement)}, reads, decorators)
-    if not isinstance(statement, cst.SimpleStatementLine) or len(statement.body) != 1:
-        return None
-    only = statement.body[0]
+    only = syntax.only_statement(statement)
     if isinstance(only, cst.Import | cst.ImportFrom):
         return None if isinstance(only.names, cst.ImportStar) else _Definition(_imported(only, path))
     if isinstance(only, cst.Assign) and len(only.targets) == 1:
@@ -114,10 +111,8 @@ def _assignment(node: cst.CSTNode, target: cst.CSTNode, value: cst.BaseExpressio
 def _evaluated(statement: cst.CSTNode) -> Iterator[cst.CSTNode]:
     """The parts of a statement that run with it, which a function's body does not."""
     if isinstance(statement, cst.FunctionDef):
-        parameters = statement.params
         yield from statement.decorators
-        listed = (*parameters.posonly_params, *parameters.params, *parameters.kwonly_params)
-        yield from (each.default for each in listed if each.default)
+        yield from (each.default for each in syntax.named_parameters(statement) if each.default)
     elif isinstance(statement, cst.ClassDef):
         yield from (*statement.decorators, *statement.bases)
         for inner in statement.body.body:

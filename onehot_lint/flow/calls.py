@@ -10,6 +10,7 @@ import libcst as cst
 
 from onehot_lint.flow import attributes, branching, decorators, escapes, functions, modelling, postponing
 from onehot_lint.flow.library import ANY, Call, lookup
+from onehot_lint.flow.literals import LITERALS
 from onehot_lint.values.base import Arg, OneOf, Unknown, Value
 from onehot_lint.values.containers import OTHER_VALUES, Container, Dict, Items, Seq
 from onehot_lint.values.objects import Class, External, Function, Instance, Method, Partial, Wrapper
@@ -19,7 +20,6 @@ from onehot_lint.values.trail import OUT_OF_VIEW, Site
 if TYPE_CHECKING:
     from onehot_lint.flow.interpreter import Interpreter
 
-_LITERALS = frozenset({cst.SimpleString, cst.Integer, cst.Float})
 _OPERANDS = {"__getitem__": 2, "__delitem__": 2, "__setitem__": 3, "__setattr__": 3}
 """Models of operators count on their operands, which a call by name need not give."""
 AS_MAPPING = "<as mapping>"
@@ -72,7 +72,7 @@ def evaluate(flow: Interpreter, node: cst.Call) -> Value:
 
 
 def _are_literals(arguments: Sequence[cst.Arg]) -> bool:
-    return _LITERALS.issuperset([type(argument.value) for argument in arguments])
+    return LITERALS.keys() >= {type(argument.value) for argument in arguments}
 
 
 def _spread_keywords(mapping: Value, keywords: dict[str, Arg], site: Site) -> bool:
@@ -167,7 +167,7 @@ def _external(call: Call) -> Value:
     if handler is None and call.args and flow.library.is_method(call.name) and _is_object(call.args[0].value):
         # As in `nn.Module.__init__(self)`.
         return _method(Call(flow, call.site, call.short_name, call.args, call.keywords, call.partial))
-    if handler is None and call.name.partition(".")[0] not in flow.library.trusted:
+    if handler is None and not flow.library.trusts(call.name):
         return opaque(call, f"{call.name}() is not modelled")
     return modelling.apply(handler, call)
 
@@ -216,8 +216,7 @@ def _unseen_method(call: Call, receiver: Value) -> Value:
 
 def _has_foreign_base(call: Call, instance: Instance) -> bool:
     bases = (base for base in (instance.cls.lineage if instance.cls else ()) if not isinstance(base, Class))
-    trusted = call.flow.library.trusted
-    return any(not isinstance(base, External) or base.name.partition(".")[0] not in trusted for base in bases)
+    return not all(isinstance(base, External) and call.flow.library.trusts(base.name) for base in bases)
 
 
 def opaque(call: Call, why: str, start: int = 0) -> Value:

@@ -62,13 +62,9 @@ def _names(types: cst.BaseExpression | None) -> set[str]:
     return {_last_name(each.value) for each in types.elements} if isinstance(types, cst.Tuple) else {_last_name(types)}
 
 
-def _statements(body: cst.BaseSuite) -> list[cst.CSTNode]:
-    return [each for line in body.body for each in (line.body if isinstance(line, cst.SimpleStatementLine) else [line])]
-
-
 def _gives_up(body: cst.BaseSuite) -> bool:
     """Whether every way through a handler raises or exits."""
-    *earlier, last = _statements(body) or [cst.Pass()]
+    *earlier, last = syntax.own_statements(body) or [cst.Pass()]
     if any(isinstance(node, cst.Return | cst.Continue | cst.Break) for each in earlier for node in syntax.walk(each)):
         return False
     while isinstance(last, cst.If) and last.orelse and _gives_up(last.body):
@@ -80,7 +76,7 @@ def _gives_up(body: cst.BaseSuite) -> bool:
 
 
 def _is_short(body: cst.BaseSuite) -> bool:
-    statements = _statements(body)
+    statements = syntax.own_statements(body)
     has_loop = any(isinstance(each, cst.For | cst.While) for each in statements)
     return len(statements) <= _MAX_WATCHED_STATEMENTS and not has_loop
 

@@ -59,7 +59,7 @@ def resolved(flow: Interpreter, waiting: Function) -> Value:
 
 def _apply(flow: Interpreter, expression: cst.BaseExpression, decorated: Value) -> Value:
     site = flow.site(expression)
-    name = expression.func if isinstance(expression, cst.Call) else expression
+    name = syntax.without_call(expression)
     if postponing.is_passed_over(flow, name, decorated):
         return decorated
     maker = flow.eval(name)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import libcst as cst
 
 from onehot_lint.flow import decorators, names, postponing
-from onehot_lint.source.syntax import code, dotted
+from onehot_lint.source.syntax import code, dotted, named_parameters, own_statements, without_call
 from onehot_lint.values.objects import Class, External, Function, Instance
 from onehot_lint.values.scalars import Const
 from onehot_lint.values.trail import Frame, Mutable, Scope, Site
@@ -26,7 +26,7 @@ def function(flow: Interpreter, node: cst.FunctionDef | cst.Lambda) -> Function:
     frame = flow.frame
     name = node.name.value if isinstance(node, cst.FunctionDef) else "<lambda>"
     made = Function(node, frame, _closure(frame.scope), _qualified(frame, name))
-    for parameter in (*node.params.posonly_params, *node.params.params, *node.params.kwonly_params):
+    for parameter in named_parameters(node):
         if parameter.default is not None:
             made.defaults[parameter.name.value] = flow.arg(parameter.default)
     return made
@@ -68,8 +68,7 @@ def run_class(flow: Interpreter, node: cst.ClassDef) -> None:
     outer, site = flow.frame, flow.site(node)
     bases = [flow.eval(base.value) for base in node.bases]
     wrappers = [each.decorator for each in node.decorators]
-    called = [each.func if isinstance(each, cst.Call) else each for each in wrappers]
-    makers = [flow.eval(each) for each in called if not postponing.is_projects(flow, dotted(each))]
+    makers = [flow.eval(each) for each in map(without_call, wrappers) if not postponing.is_projects(flow, dotted(each))]
     scope, defined_before = Scope(outer.scope, node), len(flow.functions)
     with flow.entered(Frame(outer.parsed, scope, _qualified(outer, node.name.value), outer.caller)):
         flow.run((node.body,))
@@ -109,6 +108,6 @@ def _is_parameter(field: cst.AnnAssign) -> bool:
 
 
 def _annotated(node: cst.ClassDef) -> list[str]:
-    statements = [small for line in node.body.body if isinstance(line, cst.SimpleStatementLine) for small in line.body]
+    statements = own_statements(node.body)
     targets = [each.target for each in statements if isinstance(each, cst.AnnAssign) and _is_parameter(each)]
     return [target.value for target in targets if isinstance(target, cst.Name)]

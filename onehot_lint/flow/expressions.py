@@ -18,6 +18,7 @@ from onehot_lint.flow import (
     operators,
     subscripts,
 )
+from onehot_lint.flow.literals import LITERALS, LONGEST_STRING
 from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.containers import Dict, Items, Seq, Slice
 from onehot_lint.values.scalars import Const, Scalar
@@ -29,33 +30,6 @@ if TYPE_CHECKING:
 
 _DISPLAYS = {cst.Tuple: "tuple", cst.List: "list", cst.Set: "set"}
 _ESCAPES = frozenset("\\{}")
-_LONGEST_NUMBER = 40
-_LONGEST_STRING = 100_000
-
-
-def _number(node: cst.Integer | cst.Float, site: Site) -> Value:
-    if len(node.value) > _LONGEST_NUMBER:
-        return Unknown(site, "a very long number")
-    return Const(int(node.value, 0) if type(node) is cst.Integer else float(node.value), site)
-
-
-def _string(node: cst.SimpleString, site: Site) -> Value:
-    source = node.value
-    if source[0] in "'\"" and "\\" not in source and source[1] != source[0]:
-        return Const(source[1:-1], site)
-    if len(source) > _LONGEST_STRING:
-        return Scalar(str, trail=Step(site))
-    try:
-        return Const(node.evaluated_value, site)
-    except (SyntaxError, ValueError):
-        return Unknown(site, "a string with a bad escape")
-
-
-LITERALS: dict[type, Callable[[Any, Site], Value]] = {
-    cst.Integer: _number,
-    cst.Float: _number,
-    cst.SimpleString: _string,
-}
 
 
 def _literal(flow: Interpreter, node: cst.BaseExpression) -> Value:
@@ -80,7 +54,7 @@ def _formatted(flow: Interpreter, node: cst.FormattedString) -> Value:
             pieces.append(str(value.value) if plain and isinstance(value, Const) else None)
             values.append(value)
     known = [piece for piece in pieces if piece is not None]
-    if len(known) == len(pieces) and sum(map(len, known)) <= _LONGEST_STRING:
+    if len(known) == len(pieces) and sum(map(len, known)) <= LONGEST_STRING:
         return computed_from(Const("".join(known), site), *values)
     return Scalar(str, trail=Step(site))
 

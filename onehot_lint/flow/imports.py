@@ -203,7 +203,7 @@ def by_name(flow: Interpreter, path: str, site: Site) -> Value:
 
 
 def run_import_from(flow: Interpreter, node: cst.ImportFrom, only: str = "") -> None:
-    path, site = "." * len(node.relative) + dotted(node.module), flow.site(node)
+    path, site = syntax.imported_module(node), flow.site(node)
     chain = _chain(flow, path)
     if isinstance(node.names, cst.ImportStar):
         if not chain:

@@ -146,7 +146,7 @@ def _is_imported(flow: Interpreter, value: Value | None) -> bool:
         node = value.node
         if value.path != here or not isinstance(node, cst.ImportFrom):
             return value.path != here
-        return bool(flow.project.chain(here, "." * len(node.relative) + syntax.dotted(node.module)))
+        return bool(flow.project.chain(here, syntax.imported_module(node)))
     return isinstance(value, Imported | Module) or (
         isinstance(value, Function) and value.frame.parsed.cell.path != here
     )

@@ -42,7 +42,7 @@ from onehot_lint.remedies.weights import (
     weigh_positives,
 )
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import Note, called, head_note, label_note, loss_name, site_of
+from onehot_lint.rules.shared.telling import Note, called, counted, head_note, label_note, loss_name, site_of
 from onehot_lint.values.base import Arg
 from onehot_lint.values.scalars import integer
 
@@ -81,7 +81,7 @@ def _notes(found: Clashing, given: Arg) -> list[Note]:
 def _of_length(found: Clashing, name: str, given: Arg) -> Fault:
     use, size = found.first, weights.length(given.value)
     units = use.units or (1 if use.scores.width is None else None)
-    count, outputs = integer(size), f"{units} output{'s' * (units != 1)}" if units else "another number of outputs"
+    count, outputs = integer(size), counted(units, "output") if units else "another number of outputs"
     changes = [weigh_positives(use), drop_last_weights(use), weigh_by_frequency(use)]
     if use.truth.exact and difference(size, use.truth.classes) == 0 and use.row.target == "index":
         changes.insert(0, set_width(use))

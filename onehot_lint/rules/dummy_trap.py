@@ -25,7 +25,9 @@ from onehot_lint.rules.shared.telling import column_words
 
 def check(program: Program) -> Iterator[Fault]:
     for coding, fits in features.fitted_on(program, _is_faulty):
-        message = f"the dummies of {column_words(coding)} sum to the intercept, so the coefficients are not unique"
+        message = (
+            f"the dummies of {column_words(coding.column)} sum to the intercept, so the coefficients are not unique"
+        )
         yield of_feature(coding, fits, message, "drop one dummy column", drop_first_column(coding))
 
 

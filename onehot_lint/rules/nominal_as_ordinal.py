@@ -47,7 +47,7 @@ from onehot_lint.remedies.features import (
     one_hot_in_pipeline,
 )
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import fit_notes
+from onehot_lint.rules.shared.telling import column_words, fit_notes
 from onehot_lint.values.scalars import integer
 
 _HARMED = ("linear", "svm", "neighbours")
@@ -66,7 +66,7 @@ class _Column(NamedTuple):
 def check(program: Program) -> Iterator[Fault]:
     for coding, fits in features.fitted_on(program, partial(_is_faulty, program)):
         name, levels = max(_unordered(coding), key=lambda column: column.levels)
-        subject = f"the column {name!r}" if isinstance(name, str) else "a column"
+        subject = column_words(name)
         if levels:
             message = f"{subject} reaches {fits[0].name} as {levels} arbitrary codes, which it reads as amounts"
         else:

@@ -27,7 +27,9 @@ from onehot_lint.rules.shared.telling import column_words
 
 def check(program: Program) -> Iterator[Fault]:
     for coding, fits in features.fitted_on(program, partial(_is_faulty, program.thresholds.max_tree_levels)):
-        message = f"{column_words(coding)} becomes {coding.level_count} columns, of which shallow trees can use few"
+        message = (
+            f"{column_words(coding.column)} becomes {coding.level_count} columns, of which shallow trees can use few"
+        )
         yield of_feature(
             coding, fits, message, "use target encoding or native categories", encode_by_target(coding, fits)
         )

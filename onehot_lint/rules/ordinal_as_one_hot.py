@@ -24,5 +24,5 @@ from onehot_lint.rules.shared.telling import column_words
 
 def check(program: Program) -> Iterator[Fault]:
     for coding, fits in features.fitted_on(program, lambda coding, _: coding.output == "columns" and coding.ordered):
-        message = f"{column_words(coding)} is ordered, and one-hot encoding it throws the order away"
+        message = f"{column_words(coding.column)} is ordered, and one-hot encoding it throws the order away"
         yield of_feature(coding, fits, message, "use its ordered codes", use_ordered_codes(coding))

@@ -44,7 +44,7 @@ from onehot_lint.remedies.ranks import fit_reshape
 from onehot_lint.remedies.two_classes import for_two_classes, one_sigmoid_unit, two_units
 from onehot_lint.remedies.widths import widen_to_head
 from onehot_lint.rules.shared.fault import Fault, activations, of_labels, unless_idle
-from onehot_lint.rules.shared.telling import called, loss_for, loss_name, loss_site, one_unit_help
+from onehot_lint.rules.shared.telling import called, counted, loss_for, loss_name, loss_site, one_unit_help
 from onehot_lint.values.scalars import integer
 from onehot_lint.values.softness import basis_of
 from onehot_lint.values.trail import Basis
@@ -84,7 +84,7 @@ def _unless_sampled(found: Clashing) -> Clashing:
 
 def _outputs(scores: Scores) -> str:
     if width := integer(scores.width):
-        return f"{width} output{'s' * (width != 1)}"
+        return counted(width, "output")
     return f"`{scores.head.width.site.quote}` outputs" if scores.head else "several outputs"
 
 
@@ -99,7 +99,7 @@ def _disagreement(found: Clashing) -> str:
     if found.clash is Clash.ONE_UNIT:
         return f"{loss_name(use)} needs one for each class"
     if columns := integer(labels.width):
-        return f"{target} has {columns} column{'s' * (columns != 1)}"
+        return f"{target} has {counted(columns, 'column')}"
     if labels.high is None or use.units == 1:
         return f"{target} has {'one column for each class' if use.units == 1 else 'another number of columns'}"
     return f"{target} has {'at most ' * (labels.high < (use.units or 0))}{labels.high + 1} columns"

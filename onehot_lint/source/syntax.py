@@ -94,6 +94,11 @@ def without_call(node: cst.BaseExpression) -> cst.BaseExpression:
     return node.func if isinstance(node, cst.Call) else node
 
 
+def imported_module(node: cst.ImportFrom) -> str:
+    """With its leading dots."""
+    return "." * len(node.relative) + dotted(node.module)
+
+
 def code(node: cst.CSTNode) -> str:
     return _PRINTER.code_for_node(node)
 

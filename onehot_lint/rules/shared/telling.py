@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from onehot_lint.facts import describe
 from onehot_lint.facts.arrays import Array, Form, Scores
-from onehot_lint.facts.events import CategoryEncoded, EstimatorUsed, Event, LossApplied
+from onehot_lint.facts.events import EstimatorUsed, Event, LossApplied
 from onehot_lint.facts.measures import Scale, Target
 from onehot_lint.values.base import Arg
 from onehot_lint.values.trail import Site
@@ -85,8 +85,12 @@ def story(events: Sequence[LossApplied], with_labels: bool = True) -> list[Note]
     return notes + [(target_site(use) if with_labels else use.site, "they meet here") for use in meetings]
 
 
-def column_words(coding: CategoryEncoded) -> str:
-    return f"the column {coding.column!r}" if isinstance(coding.column, str) else "a column"
+def column_words(name: Hashable) -> str:
+    return f"the column {name!r}" if isinstance(name, str) else "a column"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def fit_notes(fits: Sequence[EstimatorUsed]) -> list[Note]:
