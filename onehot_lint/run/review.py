@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from onehot_lint.config import roots
 from onehot_lint.findings import Failure, Finding, LeftOut, Report
-from onehot_lint.run import discovery, readers
+from onehot_lint.run import discovery, editing, readers
 from onehot_lint.run.baseline import Baselines
 from onehot_lint.run.callers import Callers, start_of
 from onehot_lint.run.coverage import is_fully_checked, unmodelled_libraries, worth_naming
@@ -125,7 +125,7 @@ class Review:
             and self.files.is_settings(path)
             and not discovery.is_excluded(path, self.configuration)
         )
-        return is_asked_for and (self._given is None or discovery.may_edit(path, self._given, self.configuration))
+        return is_asked_for and (self._given is None or editing.may_edit(path, self._given, self.configuration))
 
     def _may_fix_in(self, path: str) -> bool:
         return self.may_edit(path) and not (self.files.is_settings(path) and self._has_other_readers(path))

@@ -9,7 +9,7 @@ from functools import partial
 from lsprotocol import types
 
 from onehot_lint.findings import Edit, Finding, Fix, Span
-from onehot_lint.run import discovery
+from onehot_lint.run import discovery, editing
 from onehot_lint.run.repair import is_confirmed, repair
 from onehot_lint.run.review import Review
 from onehot_lint.server import diagnostics
@@ -77,7 +77,7 @@ class Actions:
         return [
             path
             for path in sorted(paths - {self._path})
-            if discovery.may_edit(path, [self._path], review.configuration)
+            if editing.may_edit(path, [self._path], review.configuration)
             and not discovery.is_excluded(path, review.configuration)
         ]
 

@@ -42,10 +42,7 @@ def only_returned(function: cst.CSTNode | None) -> cst.CSTNode | None:
     """The expression of a function that does nothing but return it."""
     if isinstance(function, cst.Lambda):
         return function.body
-    lines = function.body.body if isinstance(function, cst.FunctionDef) else ()
-    statements = [
-        small for line in lines for small in (line.body if isinstance(line, cst.SimpleStatementLine) else [line])
-    ]
+    statements = syntax.own_statements(function.body) if isinstance(function, cst.FunctionDef) else []
     acting = [
         each for each in statements if not (isinstance(each, cst.Expr) and isinstance(each.value, cst.SimpleString))
     ]
@@ -94,8 +91,7 @@ def _parameters(function: cst.CSTNode | None) -> list[cst.Param]:
     """Without `*args`."""
     if not isinstance(function, cst.FunctionDef):
         return []
-    listed = function.params
-    every = (*listed.posonly_params, *listed.params, *listed.kwonly_params, listed.star_kwarg)
+    every = (*syntax.named_parameters(function), function.params.star_kwarg)
     return [each for each in every if each]
 
 
