@@ -9,7 +9,7 @@ from onehot_lint.flow import escapes, imports, names
 from onehot_lint.source import magics
 from onehot_lint.source.modules import place
 from onehot_lint.source.parsing import ParsedFile
-from onehot_lint.values.base import Unknown, Value
+from onehot_lint.values.base import Unknown, Value, join
 from onehot_lint.values.objects import External, Module
 from onehot_lint.values.trail import Frame, Scope, Site
 
@@ -70,6 +70,8 @@ def _run_apart(flow: Interpreter, file: ParsedFile, run: magics.Run, site: Site)
         if run.has_arguments and not isinstance(value, External | Module):
             escapes.let_go(flow, value, site)
             value = Unknown(site, "a variable of a script that is run with arguments")
+        elif (name, value) in module.scope.doubtful and name in target.fields:
+            value = join(target.fields[name], value)
         flow.heap.write(target, name, value)
 
 

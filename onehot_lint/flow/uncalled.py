@@ -63,7 +63,8 @@ def _forget_unstable_globals(flow: Interpreter, module: Module, file: ParsedFile
     """The function may run at any time, so only globals that never change are known."""
     scope = module.scope
     rebound = {key for key, writes in scope.history.items() if any(before is not None for _, before in writes)}
-    declared = {name for line in _GLOBAL.findall(file.document.code) for name in re.findall(r"\w+", line)}
+    code = "\n".join([file.document.code, *(parsed.cell.source for parsed in scope.guests)])
+    declared = {name for line in _GLOBAL.findall(code) for name in re.findall(r"\w+", line)}
     for name, value in list(scope.fields.items()):
         if (name in rebound or name in declared) and not names.is_definition(value):
             flow.heap.write(scope, name, Unknown(value.trail.site, _WHY, (value.trail,), passes=True))

@@ -21,12 +21,13 @@ _REST = r"(?:[^\r\n\\]|\\\r\n|\\[\s\S]?)*"
 _ARGUMENTS = rf"[ \t]+(?![-/]+=)[\w./~'\"$-]{_REST}"
 _WITHOUT_PERCENT = "pip3?|conda|cd|ls|mkdir|rm|cp|mv|cat|pwd|env|matplotlib|load_ext|autoreload|tensorboard"
 _TIME = r"%time[ \t]+(?:--no-raise-error[ \t]+)?(?=[^\s!%#])"
+_TIMED = r"(?:%time[ \t]+)?"
 _TARGET = r"[\w(](?:[\w.,() \t]|\[[^\]\r\n]*\])*=[ \t]*"
 _HELP = r"[^\r\n#'\"?]*(?:[\w*]|\[-?\d+\])\?\??[ \t]*(?![^\r\n])"
 """IPython shows help on the name before a closing question mark, and runs nothing of that line."""
 _FORMS = (
     rf"(?P<timed_statement>{_TIME})",
-    rf"(?P<run>%run\s*[\r\n][ \t\f]*(?=\.{{0,2}}/){_REST}|%(?:run|store[ \t]+-r)\b{_REST}|run{_ARGUMENTS})",
+    rf"(?P<run>%run\s*[\r\n][ \t\f]*(?=\.{{0,2}}/){_REST}|{_TIMED}%(?:run|store[ \t]+-r)\b{_REST}|run{_ARGUMENTS})",
     rf"(?P<cell_header>%%{_REST})",
     r"(?P<language>%py(?:thon|spark)?(?![\w-])[ \t]*)",
     rf"(?P<line>[%!?]{_REST}|{_HELP}|(?:{_WITHOUT_PERCENT}){_ARGUMENTS})",
@@ -44,8 +45,8 @@ _RUN = (
     r"""\s*(?P<options>(?:-\w+\s+)*)(?P<target>"[^"\r\n]+"|'[^'\r\n]+'|(?:\\ |[^\s'"])+)"""
     r"(?P<arguments>[ \t]+[^\s#])?"
 )
-_RUN_HERE = re.compile(rf"%?run\s{_RUN}")
-_ANY_RUN = re.compile(rf"""(?:^[ \t\f]*%?run\s|magic\(['"]%?run(?:['"], *['"]| )){_RUN}""", re.MULTILINE)
+_RUN_HERE = re.compile(rf"{_TIMED}%?run\s{_RUN}")
+_ANY_RUN = re.compile(rf"""(?:^[ \t\f]*{_TIMED}%?run\s|magic\(['"]%?run(?:['"], *['"]| )){_RUN}""", re.MULTILINE)
 
 
 class Run(NamedTuple):

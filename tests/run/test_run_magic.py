@@ -26,6 +26,7 @@ def as_script(code):
         "%run -t digits.py",
         "%run -i digits.py",
         "%run -m digits",
+        "%time %run digits.py",
         "%%capture\n%run digits.py",
         "if fresh:\n    %run digits.py",
         "def load():\n    %run digits.py\nload()",
@@ -78,6 +79,7 @@ def test_a_notebook_that_has_no_words_of_labels_itself():
         ("%run -i other.py", "y = y.astype('int32')\n", True),
         ("%run other.py", "y = y.astype('int32')\n", False),
         ("for _ in range(n):\n    %run -i other.py", ENCODE, False),
+        ("%time %run other.py", DATA + ENCODE, False),
         ("%run $other", "size = 3\n", False),
         ("%run missing.py", "size = 3\n", False),
     ],
@@ -110,6 +112,19 @@ def test_only_a_script_keeps_its_own_globals(name, text, expected):
     write({name: notebook(code) if name.endswith(".ipynb") else code})
     write({"train.ipynb": notebook("%run ./steps", ENCODE.replace("y =", "y = rows ="), "teach()")})
     assert found("--select=OH201") == expected
+
+
+def test_a_variable_that_the_script_only_may_bind():
+    script = "import numpy\nif is_demo():\n    y = numpy.arange(10)\n"
+    write({"demo.py": script, "train.ipynb": notebook(DATA + ENCODE, "%run demo.py", TRAIN)})
+    assert found() == []
+
+
+def test_a_function_of_the_script_may_change_a_variable_of_the_notebook():
+    callback = f"{MODEL}{COMPILE}def on_click():\n    {FIT}"
+    write({"steps.py": f"def encode():\n    global y\n    {ENCODE}"})
+    write({"train.ipynb": notebook(DATA, "%run -i steps.py", callback)})
+    assert found() == []
 
 
 def test_an_export_of_databricks():
