@@ -25,6 +25,7 @@ from onehot_lint.flow import (
 )
 from onehot_lint.flow.heap import Heap
 from onehot_lint.flow.library import Library
+from onehot_lint.flow.literals import LITERALS
 from onehot_lint.flow.names import is_definition
 from onehot_lint.flow.state import Activation, Conditions, Loop, Occurrence
 from onehot_lint.flow.thrift import Thrift
@@ -62,6 +63,7 @@ class Project(Protocol):
 
     def chain(self, importer: str, dotted: str) -> list[str]: ...
     def submodule(self, module: str, name: str) -> str | None: ...
+    def script(self, runner: str, target: str) -> str | None: ...
     def could_matter(self, key: str) -> bool: ...
     def is_sprawling(self, path: str, name: str) -> bool: ...
     def registered(self, path: str) -> frozenset[str]: ...
@@ -176,7 +178,7 @@ class Interpreter:
     def arg(self, node: cst.BaseExpression) -> Arg:
         """Half of all evaluations come through here, so it takes short cuts."""
         site, kind = Site(node, self.frame), type(node)
-        literal = expressions.LITERALS.get(kind)
+        literal = LITERALS.get(kind)
         value = literal(node, site) if literal else expressions.EVALUATORS.get(kind, Interpreter.eval)(self, node)
         return tuple.__new__(Arg, (value, site))
 
