@@ -8,7 +8,7 @@ from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Form, Labels
 from onehot_lint.facts.events import EstimatorUsed
 from onehot_lint.facts.uses import Reader
-from onehot_lint.facts.verbs import ANY_VERB, Verb
+from onehot_lint.facts.verbs import ANY_VERB, CUTS, Verb
 from onehot_lint.fixes.intents import Wrap, need, need_a
 from onehot_lint.fixes.templates import Code, Text, spell
 from onehot_lint.remedies.plan import Plan, change
@@ -37,10 +37,19 @@ def translate(
             plan.edit(Wrap(use.site, outward(use)))
 
 
+def need_no_test_for_ids(labels: Labels) -> None:
+    """Code that compares names with a number was written for ids, and goes wrong if they are numbered only later."""
+    readers = (each for origin in labels.trail.origins() for each in uses.readers(origin))
+    tests = (each for each in readers if each.verb in (Verb.EQUALS, *CUTS))
+    numbers = (arg for test in tests for arg in test.operands if integer(arg.value) is not None)
+    need(labels.form is not Form.TEXT or next(numbers, None) is None)
+
+
 @change
 def number_at_estimator(plan: Plan, every: Sequence[EstimatorUsed], fit: EstimatorUsed) -> str:
     """In sorted order, so the columns of `predict_proba` are those of any other classifier."""
     labels = need_a(Labels, fit.labels)
+    need_no_test_for_ids(labels)
     low = _offset(labels)
 
     def encoded(use: EstimatorUsed) -> Text:

@@ -17,7 +17,7 @@ from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
 from onehot_lint.fixes.intents import Wrap, need
 from onehot_lint.fixes.templates import Text, chained, literals, spell
-from onehot_lint.remedies.class_codes import translate
+from onehot_lint.remedies.class_codes import need_no_test_for_ids, translate
 from onehot_lint.remedies.conversions import as_rows, map_targets
 from onehot_lint.remedies.operands import backend_of_target, rewrite_target, targets
 from onehot_lint.remedies.plan import Plan, change
@@ -185,6 +185,8 @@ class _Numbering(NamedTuple):
         every = [labels for _, labels in found]
         form = need(every[0].form)
         need(all(labels.form is form for labels in every))
+        for labels in every:
+            need_no_test_for_ids(labels)
         known = all(labels.levels for labels in every)
         levels = frozenset(level for labels in every for level in labels.levels or () if known)
         if form is Form.INDEX and any((each.low or 0) < 0 for each in every):
