@@ -17,10 +17,9 @@ On a head that is wider than the labels need under an index loss, and when the n
 Gives the head the labels' width, with the activation and the loss that it then needs. An encoder that is narrower than
 the head, and may not hold its labels, gets the head's width instead.
 
-Two classes can have one sigmoid
-unit or two softmax units: the fix picks the one that suits the code that reads the predictions. Unsafe, because the
-labels may be what is wrong, and saved weights no longer load. A column is squeezed before it is encoded, which is
-safe where only the loss reads the rows.
+Two classes can have one sigmoid unit or two softmax units: the fix picks the one that suits the code that reads the
+predictions. Unsafe, because the labels may be what is wrong, and saved weights no longer load. A column is squeezed
+before it is encoded, which is safe where only the loss reads the rows.
 """
 
 from __future__ import annotations

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
+from onehot_lint.config import roots
 from onehot_lint.run.resolving import Resolver
 from onehot_lint.source import modules
 from onehot_lint.source.outline import ALL
@@ -66,6 +67,18 @@ class Index:
                 names = self.surveys.of(importer).imports.get(package, {})
                 yield from (Link(importer, alias, module, "") for alias, name in names.items() if name == stem)
 
+    def may_lead_into(self, folder: str) -> bool:
+        """Whether a link, found or guessed, may lead to this folder or to one above it.
+
+        It lists no folder: conclusions that rested on the listing of a home folder would seldom outlast a run.
+        """
+        return any(
+            each in self._reverse
+            or os.path.join(each, modules.PACKAGE_FILE) in self._reverse
+            or os.path.basename(each) in self._parts_of_unresolved
+            for each in roots.upwards(folder)
+        )
+
     def is_imported(self, path: str) -> bool:
         return path in self.recall("imported", lambda: dict.fromkeys(self._reverse, 0))
 
@@ -118,3 +131,7 @@ class Index:
             for dotted in self.unresolved(path):
                 found[dotted].append(path)
         return {dotted: paths for dotted, paths in found.items() if dotted.partition(".")[0] not in _NEVER_GUESSED}
+
+    @cached_property
+    def _parts_of_unresolved(self) -> set[str]:
+        return {part for dotted in self._importers_of_unresolved for part in dotted.split(".") if part}

@@ -65,9 +65,8 @@ class _Search:
 
     def _offer_to_package(self, module: str) -> None:
         folder, stem = modules.place(module)
-        package = self._index.resolver.finder.package(folder)
-        if stem:
-            self.offer(package, {f"{stem}."})
+        if stem and self._index.may_lead_into(folder):
+            self.offer(self._index.resolver.finder.package(folder), {f"{stem}."})
 
     def _follow(self, link: Link) -> Iterator[str]:
         """Passes on what a link brings in, and gives the importer's definitions that mention it."""

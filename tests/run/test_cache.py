@@ -127,6 +127,7 @@ def settled(project, monkeypatch):
 def test_an_unchanged_repository_is_not_linked_again(project, settled, monkeypatch):
     write(project, FILES)
     assert settled() == FAULT
+    (project.parent / "no concern of the repository").touch()
     monkeypatch.setattr(Reach, "_matters", None)
     monkeypatch.setattr(Inputs, "_module", None)
     assert places(lint_paths(["."], CACHED)) == FAULT
