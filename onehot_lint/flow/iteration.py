@@ -96,6 +96,7 @@ def unpack(flow: Interpreter, value: Arg, count: int, star: int | None, site: Si
         for part in items.parts():
             part.trail.use(site, "__iter__", (value,))
         return [Arg(Unknown(site, "", (element.trail if element else whole.trail,))) for _ in range(count)]
-    if star is not None and count > 1 and is_read(element):
+    # The ends of a whole's range need not occur under each of the names.
+    if count > 1 and (whole.is_exact or (star is not None and is_read(element))):
         element = element.selected()
     return [Arg(Seq("list", site, Items(rest=element)) if n == star else element) for n in range(count)]
