@@ -34,7 +34,7 @@ _FORMS = (
     rf"{_TARGET}(?:(?P<timed_value>{_TIME})|(?P<value>[%!]{_REST}))",
 )
 _TIMED_BLOCK = rf"(?P<timed_block>[ \t\f]*{_TIME})(?=(?:for|while|if|with)\b)"
-_MAGIC = re.compile(rf"{_TIMED_BLOCK}|[ \t\f]*(?:{'|'.join(_FORMS)})")
+_MAGIC = re.compile(rf"{_TIMED_BLOCK}|[ \t\f]*(?![ \t\f])(?:{'|'.join(_FORMS)})")
 _NAMES = {"run": RUN_MARKER, "cell_header": "", "line": _MARKER, "value": _MARKER}
 _TOKEN = re.compile(rf"{STRING}|{COMMENT}|\\\r\n|\\[\s\S]|\r\n|[()\[\]{{}}\r\n]")
 _CELL_MAGIC = re.compile(r"(?:\s*#[^\r\n]*[\r\n])*\s*%%(\w+|!)[^\r\n]*")

@@ -14,7 +14,7 @@ from onehot_lint.source.lexing import comments
 
 MARKER = "onehot-lint:"
 
-_OWN = re.compile(rf"#\s*{MARKER}\s*ignore(?P<file>-file)?(?![\w-])(?:\s*\[(?P<rules>[^\]]*)\])?(?P<reason>[^#]*)")
+_OWN = re.compile(rf"#\s*{MARKER}\s*ignore(?P<file>-file)?(?![\w-])(?:\s*\[(?P<rules>[^\]#]*)\])?(?P<reason>[^#]*)")
 DECLARATION = re.compile(rf"#\s*{MARKER}\s*(?P<word>(?i:labels?))\b")
 _NOQA = re.compile(r"#\s*noqa\s*:\s*(?P<rules>[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*)", re.IGNORECASE)
 

@@ -16,10 +16,12 @@ from onehot_lint.source.lexing import STRING_OR_COMMENT, comments
 from onehot_lint.source.suppression import DECLARATION
 
 _RULE = "|".join([r"[O0]H-?\d+", *(name.replace("-", "[-_]") for name in codes.CODES)])
+_FILLER = r"[^\w#]|file|line|next|[A-Z]\d+|(?<=\W)(?!file|line|next)[A-Z]+(?=[A-Z]\d)"
+"""What may stand before our rule, such as another linter's codes. No text matches it in two ways."""
 _ATTEMPT = re.compile(
-    r"#\W*one.?hot.?lint\s*[:=\[]|#\W*one.?hot.?lint\W+(?:ig|dis|no-?qa|skip|suppress|off\b)"
-    r"|#\W*onehot:\s*ignore\s*(?:\[|$)"
-    rf"|(?:ignore|disable|noqa|skip|suppress)(?:[^\w#]|file|line|next|[A-Z]\d+|(?<=\W)[A-Z]+(?=[A-Z]\d))*(?:{_RULE})\b",
+    r"#[^\w#]*one.?hot.?lint(?:\s*[:=\[]|\W+(?:ig|dis|no-?qa|skip|suppress|off\b))"
+    r"|#[^\w#]*onehot:\s*ignore\s*(?:\[|$)"
+    rf"|(?:ignore|disable|noqa|skip|suppress)(?:{_FILLER}){{0,500}}(?:{_RULE})\b",
     re.IGNORECASE,
 )
 """A comment that was meant for us, however it is spelt."""
@@ -95,7 +97,7 @@ def _wishes(cell: Cell) -> Iterator[Wish]:
         return
     for comment in comments(cell.source):
         if _ATTEMPT.search(DECLARATION.sub("", comment[0])):
-            listed = re.search(r"\[([^\]]*)\]", comment[0])
+            listed = re.search(r"\[([^\[\]]*)\]", comment[0])
             names = [*_ANY_RULE.findall(comment[0]), *re.findall(r"[^,\s]+", listed[1] if listed else "")]
             named = [codes.matching(name) for name in names]
             # Any rule may be meant by a name that is none.

@@ -2,7 +2,8 @@
 
 from onehot_lint.source.document import Document, UnreadableError
 from onehot_lint.source.parsing import ParsedCell
-from onehot_lint.source.suppression import Wishes, suppressions
+from onehot_lint.source.suppression import suppressions
+from onehot_lint.source.wishes import Wishes
 
 SEEDS = [
     b"a = 1  # onehot-lint: ignore[OH201, sparse-loss-on-one-hot] why # noqa: E501, OH101\n",

@@ -4,6 +4,11 @@ import pytest
 
 from onehot_lint.config import patterns
 from onehot_lint.inputs import UnreadError, columns, settings
+from onehot_lint.source import magics
+from onehot_lint.source.document import Document
+from onehot_lint.source.lexing import comments_blanked
+from onehot_lint.source.suppression import suppressions
+from onehot_lint.source.wishes import Wishes
 from tests.projects import FAULTY, lint, write
 
 MANY = 250_000
@@ -42,3 +47,24 @@ def test_a_null_in_a_path(setting, message, project):
     write({"pyproject.toml": f"[tool.onehot-lint]\n{setting}\n", "train.py": FAULTY})
     result = lint()
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_a_deep_indent():
+    assert magics.mask(" " * MANY + "a\n!ls").lstrip() == "a\n\u01c3##"
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
+def test_escaped_quotes_in_a_string_that_is_never_closed(quote):
+    code = quote + f"\\{quote[0]}a" * MANY
+    assert comments_blanked(f"{code}\n# a") == f"{code}\n   "
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["#" * MANY, "# " * MANY, "# noqa" + " filea1" * 60, "#" + " skip1" * 10_000, "# onehot-lint: " + "[" * MANY],
+    ids=range(5),
+)
+def test_a_long_comment(start):
+    document = Document("a.py", f"a = 1  {start} z # onehot-lint: ignore[OH201]".encode())
+    assert [each.rules for each in Wishes(document).all] == [{"OH201"}]
+    assert [each.selectors for each in suppressions(document.cells[None])] == [("OH201",)]
