@@ -189,6 +189,7 @@ def test(value: Value, site: Site) -> None:
 
 def skip(flow: Interpreter, node: cst.CSTNode) -> None:
     """A branch that does not run today still reads what it names, once someone flips its condition."""
+    flow.skips += 1
     site = flow.site(node)
     summary = flow.frame.parsed.summary(node)
     for name in summary.mentioned:

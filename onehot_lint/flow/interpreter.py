@@ -118,6 +118,8 @@ class Interpreter:
         """Some name that is bound nowhere was given its conventional meaning."""
         self.forks = 0
         self.splits = 0
+        self.skips = 0
+        """How often a known test has kept some code from running."""
         self.importing = 0
         self.is_loading = False
         """Running the top level of an imported module, or a definition that was postponed."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,7 @@ MAX_UNROLLED = 12
 MAX_COPIES = 36
 MAX_SETTINGS = 100
 MAX_PASSES = 4
+COSTLY_PASS = 60
 MAX_GUARDED = 2
 """A `while` of so few statements may be a guard that converts a value until it fits."""
 
@@ -53,7 +54,7 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
         loop.copies *= max(length, 1)
         if not length:
             escapes.skip(flow, node.body)
-        alive = all(_one_pass(flow, loop, partial(body, item)) for item in items.tail)
+        alive = all(_one_pass(flow, loop, partial(body, item)) for item in _worth_a_pass(flow, items.tail))
     else:
         # The last of a list of layers is the one that matters: the head, appended after a run of blocks.
         last = items.tail[-1:] if items.rest and items.tail and items.tail[-1].has_identity and flow.fuel > 0 else ()
@@ -62,6 +63,23 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
         alive = alive and all(_one_pass(flow, loop, partial(body, item)) for item in last)
     flow.loop = outer
     return _leave(flow, loop, alive, node.orelse)
+
+
+def _worth_a_pass(flow: Interpreter, items: Sequence[Value]) -> Iterator[Value]:
+    """Of a costly search over numbers, such as learning rates, a first look takes only the two ends."""
+    fuel = flow.fuel
+    yield from items[:1]
+    if len(items) > 2 and fuel - flow.fuel > COSTLY_PASS and not flow.project.whole and all(map(_is_numeric, items)):
+        flow.project.passed_over = True
+        yield items[-1]
+    else:
+        yield from items[1:]
+
+
+def _is_numeric(item: Value) -> bool:
+    if isinstance(item, Seq):
+        return all(map(_is_numeric, item.parts()))
+    return isinstance(item, Const) and type(item.value) in (int, float)
 
 
 def _may_break(node: cst.For) -> bool:
@@ -136,14 +154,18 @@ def _until_stable(flow: Interpreter, loop: Loop, body: Callable[[], bool]) -> bo
     was_replaying = flow.replaying
     flow.repeating += 1
     for number in range(MAX_PASSES):
-        mark = flow.heap.mark()
+        mark, skips = flow.heap.mark(), flow.skips
         if not _one_pass(flow, loop, body):
             if not loop.breaks:
                 # Every pass leaves the function, so going on means that there was none.
                 flow.heap.rollback(mark)
             break
-        again, real = _generalise(flow, mark, keep_facts=number == 0 and flow.fuel > 0)
+        again, real, may_turn = _generalise(flow, mark, keep_facts=number == 0 and flow.fuel > 0)
         if not again or flow.fuel <= 0:
+            break
+        if not (flow.project.whole or real or (may_turn and flow.skips > skips)):
+            # Another pass would take the same way with fewer facts, and so could only withdraw a finding.
+            flow.project.passed_over = True
             break
         flow.replaying |= not real
     flow.repeating -= 1
@@ -151,13 +173,16 @@ def _until_stable(flow: Interpreter, loop: Loop, body: Callable[[], bool]) -> bo
     return True
 
 
-def _generalise(flow: Interpreter, mark: Mark, keep_facts: bool) -> tuple[bool, bool]:
-    """Make the state stand for any number of passes. Gives whether to run again, and whether that pass is a real one.
+def _generalise(flow: Interpreter, mark: Mark, keep_facts: bool) -> tuple[bool, bool, bool]:
+    """Make the state stand for any number of passes.
+
+    Gives whether to run again, whether that pass is a real one, and whether a flag, a counter or a list has changed, on
+    which a test may then turn.
 
     With `keep_facts`, a library value that one pass hands to the next stays as it is, so that the second pass sees
     what it really would: labels that the first pass has encoded already.
     """
-    again = real = False
+    again = real = may_turn = False
     for (owner, key), change in flow.heap.snapshot(mark.position).changes.items():
         before, after = change.before, change.after
         if owner.born > mark.tick or after is None:
@@ -177,8 +202,10 @@ def _generalise(flow: Interpreter, mark: Mark, keep_facts: bool) -> tuple[bool, 
             continue
         general = widened or join(before, after)
         flow.heap.write(owner, key, general)
-        again |= carried and general.signature() != before.signature()
-    return again, real
+        if carried and general.signature() != before.signature():
+            again = True
+            may_turn |= not _is_fact(before) or isinstance(before, Const | Scalar)
+    return again, real, may_turn
 
 
 def _is_starting_score(value: Value) -> bool:
