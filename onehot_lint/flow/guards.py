@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from onehot_lint.flow.escapes import TRUTH
@@ -39,9 +40,21 @@ class Guards:
         for event, arms, operands in self._guarded:
             for arm in arms:
                 manners[arm].update((event.manner, each.signature()) for each in operands)
+        sources = cache(_sources)
+        computed: dict[Arm, dict[Step, bool]] = defaultdict(dict)
+
+        @cache
+        def is_chosen(source: Step, arm: Arm, other: Arm) -> bool:
+            return _is_read_in(other, source) or _is_tested(arm, source) or _stands_in(arm, source, computed[arm])
+
+        def is_contested(operand: Step, arm: Arm, other: Arm) -> bool:
+            if arm.is_shielded:
+                return operand.site.tick < arm.guard[0].start
+            return any(is_chosen(each, arm, other) for each in sources((operand,), arm.guard[0].start))
+
         for event, arms, operands in self._guarded:
             if any(
-                (event.manner, operand.signature()) not in manners[other] and _is_contested(operand, arm, other)
+                (event.manner, operand.signature()) not in manners[other] and is_contested(operand.trail, arm, other)
                 for arm in arms
                 for other in arm.guard
                 if other is not arm
@@ -50,29 +63,23 @@ class Guards:
                 event.context = event.context._replace(selective=True)
 
 
-def _is_contested(operand: Value, arm: Arm, other: Arm) -> bool:
-    sources = _sources(operand.trail, arm)
-    if arm.is_shielded:
-        return operand.trail in sources
-    return any(_is_read_in(other, each) or _stands_in(arm, each) or _is_tested(arm, each) for each in sources)
-
-
 def _is_tested(arm: Arm, source: Step) -> bool:
     """Whether the guard's test asks about the value in a way that could tell its form."""
     asked = {use.action for use in source.uses if arm.tested_from < use.site.tick < arm.guard[0].start}
     return bool(asked - {"builtins.len", "builtins.print", TRUTH, *COMPARISONS})
 
 
-def _sources(step: Step, arm: Arm) -> list[Step]:
-    """The values from before the guard that an operand is made of."""
-    found, seen, sources = [step], {step}, []
+def _sources(steps: Sequence[Step], guard_start: float) -> list[Step]:
+    """The values from before the guard that some operands are made of."""
+    found, seen, sources = list(steps), {NO_TRAIL, *steps}, []
     for each in found:
-        if each.site.tick < arm.guard[0].start:
+        if each.site.tick < guard_start:
             sources.append(each)
             continue
-        fresh = [parent for parent in each.parents if parent not in seen and parent is not NO_TRAIL]
-        seen.update(fresh)
-        found += fresh
+        for parent in each.parents:
+            if parent not in seen:
+                seen.add(parent)
+                found.append(parent)
     return sources
 
 
@@ -81,13 +88,22 @@ def _is_read_in(arm: Arm, source: Step) -> bool:
     return is_read or any(arm.holds(child.site) for child in source.children)
 
 
-def _stands_in(arm: Arm, source: Step) -> bool:
+def _stands_in(arm: Arm, source: Step, computed: dict[Step, bool]) -> bool:
     """Whether the other way gives the value itself, in place of what this arm makes of it."""
     rivals = (parent for child in source.children if child.either for parent in child.parents)
-    return any(
-        arm.holds(rival.site) and source in _sources(rival, arm) and not _only_moves(rival, arm) for rival in rivals
-    )
+    made = [rival for rival in rivals if arm.holds(rival.site) and _is_computed(rival, arm, computed)]
+    return source in _sources(made, arm.guard[0].start)
 
 
-def _only_moves(step: Step, arm: Arm) -> bool:
-    return not any(arm.holds(origin.site) for origin in step.origins())
+def _is_computed(step: Step, arm: Arm, known: dict[Step, bool]) -> bool:
+    """Whether the arm made its values, and has not merely moved them. Chains are long, so `known` keeps each answer."""
+    pending = [step]
+    while pending:
+        each = pending.pop()
+        is_moved = each.passes and each.site.tick > arm.guard[0].start and each not in known
+        parents = [parent for parent in each.parents if parent is not NO_TRAIL] if is_moved else []
+        if unknown := [parent for parent in parents if parent not in known]:
+            pending += [each, *unknown]
+        else:
+            known.setdefault(each, any(map(known.get, parents)) if parents else arm.holds(each.site))
+    return known[step]
