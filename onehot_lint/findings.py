@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 
 Severity = Literal["note", "warning", "error"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "error")
+SET_ON_TRAIL, PASSED_ON_TRAIL = "a value on the trail is set here", "a value on the trail passes through here"
 
 
 class Span(NamedTuple):
@@ -30,6 +31,11 @@ class Related(NamedTuple):
 
     span: Span
     message: str
+
+    @property
+    def is_incidental(self) -> bool:
+        """It only shows that its file is on the trail, and tells nothing of the fault."""
+        return self.message in (SET_ON_TRAIL, PASSED_ON_TRAIL)
 
 
 class Edit(NamedTuple):

@@ -69,7 +69,9 @@ def lines(finding: Finding, sources: Sources, colour: bool, where: Callable[[Spa
     yield kind + paint(f": {inert(finding.message)}", "bold", colour)
     yield from excerpt("-->", finding.span, "^", finding.label, finding.severity)
     for each in finding.related:
-        yield from excerpt(":::", each.span, "-", each.message, "frame")
+        yield from () if each.is_incidental else excerpt(":::", each.span, "-", each.message, "frame")
+    if passed := [where(each.span) for each in finding.related if each.is_incidental]:
+        yield f"{margin} {framed('=')} {paint('trail', 'bold', colour)}: also through {some(passed)}"
     yield f"{margin} {framed('=')} {paint('help', 'bold', colour)}: {inert(advice(finding))}"
 
 

@@ -42,9 +42,10 @@ def _annotation(finding: Finding, sources: Sources) -> str:
     }
     if first == last and span.cell is None:
         properties |= {"col": span.column, "endColumn": span.end_column}
+    telling = (each for each in finding.related if not each.is_incidental)
     story = [
         f"{place(span)}{prompt(span, sources)}: {finding.code} {finding.message}",
-        *(f"{place(each.span)}{prompt(each.span, sources)}: {each.message}" for each in finding.related),
+        *(f"{place(each.span)}{prompt(each.span, sources)}: {each.message}" for each in telling),
         f"help: {advice(finding)}",
     ]
     listed = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from onehot_lint.facts.arrays import PRINTED, Array
 from onehot_lint.facts.events import Event, LossApplied
-from onehot_lint.findings import Related
+from onehot_lint.findings import PASSED_ON_TRAIL, SET_ON_TRAIL, Related
 from onehot_lint.rules.shared.fault import Fault
 from onehot_lint.rules.shared.telling import Note
 from onehot_lint.run.spans import span_of
@@ -39,11 +39,8 @@ def _trail(fault: Fault, notes: list[Note]) -> Iterator[Note]:
         for step in value.trail.ancestry():
             # A setting that is only on the way is not shown.
             parsed = step.site.frame.parsed
-            yield (
-                Site(parsed.tree, step.site.frame) if parsed.is_settings else step.site,
-                "a value on the trail is set here",
-            )
-            yield from ((function, "a value on the trail passes through here") for function in step.passed_through)
+            yield Site(parsed.tree, step.site.frame) if parsed.is_settings else step.site, SET_ON_TRAIL
+            yield from ((function, PASSED_ON_TRAIL) for function in step.passed_through)
 
 
 def _settings(fault: Fault) -> Iterator[Note]:

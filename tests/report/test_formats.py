@@ -47,6 +47,15 @@ def test_full_shows_the_trail_in_other_files():
     )
 
 
+def test_a_file_that_only_passes_the_labels_on_gets_no_excerpt():
+    script = DATA + "from keeping import kept\n" + MODEL + COMPILE + "model.fit(x, kept(y))\n"
+    write({"train.py": script, "keeping.py": "def kept(labels):\n    return labels\n"})
+    assert "  = trail: also through keeping.py:1:5\n" in output("full")
+    assert "def kept" not in output("full")
+    assert "keeping.py" not in output("github")
+    assert "keeping.py" in [each["filename"] for each in findings()[0]["related"]]
+
+
 def test_concise():
     write({"a.ipynb": notebook(DATA, MODEL + COMPILE + FIT), "b.py": "model.fit(x, y, loss"})
     first, second = output("concise", "a.ipynb", "b.py").splitlines()
