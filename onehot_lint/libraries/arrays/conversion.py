@@ -108,10 +108,10 @@ def _of_rows(made: Labels, sequence: Seq, row: Array) -> Labels:
 
 def _of_table(table: Table) -> Array:
     width = Const(len(table.columns)) if table.closed else table.shape.last
-    fields = table.common(shape=Shape((table.shape.rows, width)))
+    fields = table.common(shape=table.shape.with_last(width) if table.shape.open else Shape((table.shape.rows, width)))
     if integer(width) == 1 and isinstance(only := next(iter(table.columns.values()), None), Labels):
         return replace(only, shape=fields["shape"], trail=Step(table.trail.site, "", (only.trail, table.trail), True))
-    if table.flat and (size := integer(width)):
+    if table.flat and (size := integer(width)) and not table.shape.open:
         return Labels(**fields, form=Form.COLUMN if size == 1 else Form.COLUMNS)
     return Array(**fields)
 

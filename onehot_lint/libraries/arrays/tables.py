@@ -105,7 +105,8 @@ def taken(table: Table, name: Hashable) -> Value | None:
 
 
 def _unseen_column(call: Call, table: Table, name: Hashable) -> Array:
-    made = Array(call.passing(table), VECTOR, None, "pandas", True, column=name)
+    shape = UNKNOWN_SHAPE if table.shape.open else VECTOR
+    made = Array(call.passing(table), shape, None, "pandas", not shape.open, column=name)
     return Labels(**made.common(), form=Form.COLUMN) if table.flat else made
 
 
@@ -143,7 +144,7 @@ def picked(call: Call, table: Table, names: list[Hashable]) -> Table:
     columns = {name: column(call, table, name) for name in names}
     flat = table.flat or all(isinstance(each, Labels) and each.form for each in columns.values())
     loose = frozenset() if all(name in table.columns for name in names) else doubted(table.loose)
-    return changed(call, table, columns=columns, closed=True, flat=flat, loose=loose, shape=MATRIX)
+    return changed(call, table, columns=columns, closed=True, flat=flat, loose=loose, shape=_any_width(table))
 
 
 def selection(call: Call, result: Value) -> Value:
@@ -156,7 +157,12 @@ def selection(call: Call, result: Value) -> Value:
 def some_columns(call: Call, table: Table) -> Table:
     note_read(call, table, None)
     fixed = has_categories(table)
-    return changed(call, table, columns={}, closed=False, loose=doubted(table.codings), fixed=fixed, shape=MATRIX)
+    loose, shape = doubted(table.codings), _any_width(table)
+    return changed(call, table, columns={}, closed=False, loose=loose, fixed=fixed, shape=shape)
+
+
+def _any_width(table: Table) -> Shape:
+    return table.shape.with_last(None) if table.shape.open else MATRIX
 
 
 def renamed(call: Call, table: Table) -> Table:
@@ -168,7 +174,7 @@ def without(call: Call, table: Table, names: list[Hashable]) -> Table:
     for name in names:
         note_read(call, table, name)
     columns = {name: value for name, value in table.columns.items() if name not in names}
-    return changed(call, table, columns=columns, shape=MATRIX)
+    return changed(call, table, columns=columns, shape=_any_width(table))
 
 
 def aligned(table: Table) -> Table:
@@ -183,6 +189,15 @@ def some_rows(call: Call, table: Table, by_value: bool = True, many: bool = True
     made = changed(call, table, columns=columns, shape=Shape((None, table.shape.last)), many=table.many and many)
     made.trail.note = SUBSET
     return made
+
+
+def perhaps_one_row(table: Table) -> Table:
+    """A key that is not known may pick one row, whose cells have no axis."""
+    columns = {
+        name: replace(held, shape=UNKNOWN_SHAPE, many=False) if isinstance(held, Array) else held
+        for name, held in table.columns.items()
+    }
+    return replace(table, columns=columns, shape=Shape((table.shape.last,), open=True))
 
 
 def reordered(call: Call, table: Table, mixed: bool) -> Table:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from onehot_lint.facts.arrays import Array, Labels, Scores, Table
-from onehot_lint.facts.shapes import VECTOR, Shape
+from onehot_lint.facts.shapes import VECTOR
 from onehot_lint.flow.library import ANY, Call
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array
@@ -159,6 +159,7 @@ def locate(call: Call) -> Value | None:
         return Record(call, table) if is_whole(columns) else None
     if not is_whole(rows):
         table = _rows(call, table, rows)
+        table = table if _picks_several(rows) else tables.perhaps_one_row(table)
     if is_whole(columns):
         return table
     if not by_name:
@@ -166,6 +167,11 @@ def locate(call: Call) -> Value | None:
     if isinstance(columns, Slice) or _is_mask(columns):
         return tables.some_columns(call, table)
     return call.flow.item(table, columns, call.site)
+
+
+def _picks_several(key: Value) -> bool:
+    is_listed = isinstance(key, Array) and (key.many or bool(key.shape.dims))
+    return is_listed or isinstance(key, Slice | Seq) or _is_mask(key)
 
 
 def by_position(call: Call, table: Table, columns: Value) -> Value:
@@ -180,7 +186,7 @@ def by_position(call: Call, table: Table, columns: Value) -> Value:
     if known and (known.start, known.stop) in ((None, -1), (0, -1), (1, None)):
         # All but the first or last column is how features are told from the target.
         made = changed(call, made, loose=table.loose | tables.doubted(table.codings - table.loose))
-    return replace(made, shape=Shape((None, _width(columns))))
+    return replace(made, shape=made.shape.with_last(_width(columns)))
 
 
 def _names_at(table: Table, columns: Value) -> list[Hashable] | None:

@@ -67,7 +67,9 @@ def _is_instance(call: Call, value: Value, kind: Value) -> bool | None:
     if isinstance(kind, Class):
         return kind in value.cls.lineage if isinstance(value, Instance) and value.cls else None
     if isinstance(kind, External) and kind.name in _ARRAYS:
-        return False if isinstance(value, Dict) or value.kinds[:1] == ("tuple",) else None
+        return False if isinstance(value, Dict | Const | Scalar) or value.kinds[:1] == ("tuple",) else None
+    if isinstance(kind, External) and isinstance(value, Scalar) and kind.name in (*_CONTAINERS, "builtins.slice"):
+        return False
     if not isinstance(kind, External) or kind.name not in (*_TYPES, *_CONTAINERS):
         return None
     if isinstance(value, Const):

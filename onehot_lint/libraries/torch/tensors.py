@@ -20,6 +20,11 @@ from onehot_lint.values.scalars import Const, flag, integer
 _RNN = ("torch.nn.utils.rnn",)
 
 
+@library.function("torch.is_tensor")
+def is_tensor(call: Call) -> Value:
+    return call.invoke(library.external("builtins.isinstance"), call.first, library.external("torch.Tensor"))
+
+
 @library.method("array", "t")
 def transposed(call: Call) -> Value:
     array = as_array(call, call.first)
