@@ -6,6 +6,7 @@ from onehot_lint.facts.arrays import Array, Labels, Scores
 from onehot_lint.facts.shapes import agreed
 from onehot_lint.flow import escapes, subscripts
 from onehot_lint.flow.library import Call
+from onehot_lint.flow.loops import MAX_UNROLLED
 from onehot_lint.flow.operators import OPERATE
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Unknown, Value, join, join_all, part_of, replace
@@ -67,7 +68,17 @@ def range_(call: Call) -> Value | None:
     count = stop if start == 0 else None if start is None or end is None else Const(end - start)
     if (size := integer(count)) is not None and size <= 0 and not stop.soft:
         return Seq("list", call.site, Items())
+    if start is not None and end is not None and end - start <= MAX_UNROLLED and _counts_sizes_or_layers(stop):
+        return Seq("list", call.site, Items([computed_from(Const(n, call.site), stop) for n in range(start, end)]))
     return stream_of(call.site, running(call, start, count), "list", count)
+
+
+def _counts_sizes_or_layers(count: Value) -> bool:
+    """As in `range(len(sizes) - 1)`, where each position gives another layer."""
+    while (recipe := count.trail.recipe) and recipe.offset:
+        count = recipe.operand
+    items = recipe.operand.exact if recipe and isinstance(recipe.operand, Seq) else None
+    return bool(items) and all(each.has_identity or type(each) is Unknown or integer(each) for each in items or ())
 
 
 @library.function("slice", within=BUILTINS)
