@@ -143,8 +143,13 @@ def place(scores: Scores, otherwise: Site) -> Site:
 
 
 @change
-def where_only_ranked(plan: Plan, faulty: Sequence[LossApplied], scores: Scores, site: Site | None = None) -> str:
-    """Apart from these losses, the activation at a site may only be ranked: any monotone change leaves that alone."""
+def where_only_ranked(
+    plan: Plan, faulty: Sequence[LossApplied], scores: Scores, site: Site | None = None, suited: Sequence[Verb] = ()
+) -> str:
+    """Apart from these losses, the activation at a site may only be ranked: any monotone change leaves that alone.
+
+    `suited` are the readers that were written for what it is to become.
+    """
     program, site = plan.program, site or need(scores.activator).site
     runs = program.activated_at(site)
     need(bool(runs))
@@ -158,7 +163,7 @@ def where_only_ranked(plan: Plan, faulty: Sequence[LossApplied], scores: Scores,
     content = {each.calls for each in (*(each.site for each in rankings), *consumers, *(use.site for use in faulty))}
     for run in runs:
         readers = uses.readers(run)
-        need(all(each.verb in LOOKS or each.site.calls in content for each in readers))
+        need(all(each.verb in (*LOOKS, *suited) or each.site.calls in content for each in readers))
         # A result with no reader at all has gone where the analysis cannot follow, as into a notebook's output.
         need(bool(readers) or run.trail in ranked)
     steps = {run.trail for run in runs}
@@ -180,7 +185,8 @@ def remove_activation(plan: Plan, faulty: Sequence[LossApplied], scores: Scores)
     applied = need(activator.applied)
     need(applied is not NOWHERE and (scores.before is None or scores.before.activation in ("linear", None)))
     need_alone(applied, scores)
-    plan.make(where_only_ranked(faulty, scores, applied))
+    on_logits = Verb.SIGMOID if faulty[0].row.target == "binary" else Verb.SOFTMAX
+    plan.make(where_only_ranked(faulty, scores, applied, [on_logits]))
     is_layer = activator.style == "layer"
     need(is_layer or activator.operand is not None)
     intents: list[Intent] = [Unwrap(applied, activator.operand) if activator.operand else Remove(applied)]

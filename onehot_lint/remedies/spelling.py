@@ -9,7 +9,7 @@ from onehot_lint.facts.arrays import Array, Scores, source_of
 from onehot_lint.facts.dialects import Dialect, Op
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.losses import Measure
-from onehot_lint.facts.shapes import DISTINCT, LARGEST
+from onehot_lint.facts.shapes import DISTINCT, LARGEST, difference
 from onehot_lint.fixes.intents import Wrap, need
 from onehot_lint.fixes.templates import Part, Text, chained, literals, spell
 from onehot_lint.remedies.plan import Plan
@@ -85,6 +85,8 @@ def _is_of_chosen_data(plan: Plan, count: Value) -> bool:
 def _named(value: Value, site: Site) -> str | None:
     if path := naming.find(site, lambda _, candidate: naming.is_same(candidate, value)):
         return path
+    if path := naming.find(site, lambda path, candidate: path.isidentifier() and _reads(candidate, value)):
+        return path
     recipe = value.trail.recipe
     operand = _named(recipe.operand, site) if recipe and "{}" in recipe.template else None
     if not recipe or not operand:
@@ -96,6 +98,13 @@ def _named(value: Value, site: Site) -> str | None:
         else:
             need(isinstance(labels, Array) and labels.rank == 1 and labels.backend in ("numpy", "pandas"))
     return template.replace("{}", operand, 1)
+
+
+def _reads(size: Value, count: Value) -> bool:
+    """Whether it is this count of classes, as `scores.size(1)` reads it from a model's output."""
+    scores = size.trail.recipe and size.trail.recipe.operand
+    width = scores.width if isinstance(scores, Scores) else None
+    return width is not None and width.trail in size.trail.parents and difference(size, count) == 0
 
 
 def sorted_levels(levels: Collection[Hashable] | None) -> Text | None:

@@ -126,7 +126,7 @@ def _verdict(program: Program, inferred: list[IndexEncoded], splits: list[IndexE
             return Harm.FAILS, f": at most {high + 1} columns, where {widest} are needed"
     if all(_cannot_go_wrong(program, event) for event in inferred):
         is_whole = all(event.labels.complete for event in inferred)
-        condition = "the data holds the highest class" if is_whole else "no reader needs a fixed width"
+        condition = "the data holds the highest class" if is_whole else "nothing needs a fixed number of columns"
         return Harm.FRAGILE, f", which works only while {condition}"
     if any(_runs_on_batches(program, event) for event in inferred):
         return Harm.MISLEADS, " for each batch, so a batch without the highest class gets fewer columns"

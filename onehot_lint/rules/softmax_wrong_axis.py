@@ -32,10 +32,11 @@ def check(program: Program) -> Iterator[Fault]:
     faulty = [use for use in program.losses if _wrong_axis(use) is not None]
     for every in grouped(faulty, lambda use: activation_site(use.scores, use.site).place).values():
         scores, axis = every[0].scores, _wrong_axis(every[0])
+        which = ", the batch," if axis == 0 else f" of shape {scores.shape}," if scores.rank else ""
         yield Fault(
             Harm.FAILS,
             scores.activator.site if scores.activator else every[0].site,
-            f"{scores.activation} runs over axis {axis}{', the batch,' if axis == 0 else ''} and not over the classes",
+            f"{scores.activation} runs over axis {axis}{which} and not over the classes",
             "normalise over the class axis",
             [set_axis(every[0])],
             every,
