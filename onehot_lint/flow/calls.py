@@ -208,7 +208,8 @@ def _unseen_method(call: Call, receiver: Value) -> Value:
         escapes.forget_defaults(call.flow, receiver, call.site)
     owner = receiver.trail.memory and receiver.trail.memory.fields.get(escapes.MEMBER_OF)
     if call.name == "__call__" and isinstance(owner, Instance):
-        escapes.forget_stored(call.flow, owner, call.site)
+        why = "an attribute that a method called by name may have set"
+        escapes.forget_stored(call.flow, owner, call.site, why, ("__init__",))
     opaque(call, "a call out of view", start=int(not is_inherited))
     why = "" if isinstance(receiver, Unknown) else f".{call.name}() is not modelled"
     return Unknown(call.site, why, (receiver.trail,))

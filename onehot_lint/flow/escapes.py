@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import libcst as cst
@@ -165,14 +165,13 @@ def forget_defaults(flow: Interpreter, instance: Instance, site: Site) -> None:
                 flow.heap.write(instance, key, Unknown(site, why, (value.trail,), passes=True))
 
 
-def forget_stored(flow: Interpreter, instance: Instance, site: Site) -> None:
-    """Any of its methods may have run."""
+def forget_stored(flow: Interpreter, instance: Instance, site: Site, why: str, makers: Collection[str]) -> None:
+    """Any of its methods may have run, apart from those that make it."""
     for cls in instance.cls.own_classes() if instance.cls else ():
         for name, member in cls.scope.fields.items():
-            if isinstance(member, Function) and name != "__init__":
+            if isinstance(member, Function) and name not in makers:
                 for attribute in sorted(member.frame.parsed.summary(member.node.body).stored_attributes):
                     if before := instance.fields.get(attribute):
-                        why = "an attribute that a method called by name may have set"
                         flow.heap.write(instance, attribute, Unknown(site, why, (before.trail,), passes=True))
 
 

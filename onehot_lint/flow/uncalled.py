@@ -81,7 +81,8 @@ def _analyse(flow: Interpreter, function: Function) -> None:
         args = [Arg(_instance(flow, owner, site))]
     mark = flow.heap.mark()
     if args and isinstance(args[0].value, Instance):
-        _forget_unstable_attributes(flow, args[0].value, site)
+        # Methods may run in any order, so only what the constructor alone sets is known.
+        escapes.forget_stored(flow, args[0].value, site, _WHY, ("__init__", "build"))
     if function.node.name.value != "__init__" or owner is None:
         escapes.let_go(flow, functions.run(flow, function, site, args, {}, partial=True), site)
     escapes.leave_behind(flow, mark, site)
@@ -99,13 +100,3 @@ def _instance(flow: Interpreter, cls: Class, site: Site) -> Instance:
     instance.trail.use(site, OUT_OF_VIEW)
     flow.root = root
     return instance
-
-
-def _forget_unstable_attributes(flow: Interpreter, instance: Instance, site: Site) -> None:
-    """Methods may run in any order, so only what the constructor alone sets is known."""
-    for cls in instance.cls.own_classes() if instance.cls else ():
-        for name, member in cls.scope.fields.items():
-            if isinstance(member, Function) and name not in ("__init__", "build"):
-                for attribute in sorted(member.frame.parsed.summary(member.node.body).stored_attributes):
-                    if (value := instance.fields.get(attribute)) is not None:
-                        flow.heap.write(instance, attribute, Unknown(site, _WHY, (value.trail,), passes=True))
