@@ -34,10 +34,17 @@ def _width_for(labels: Labels) -> Value:
     has_known_top = labels.form is Form.ONE_HOT and labels.exact and labels.high is not None
     if not labels.is_ids and (integer(labels.width) or not has_known_top):
         # Rows that cannot hold their own classes are too narrow themselves.
-        need(labels.form is not Form.ONE_HOT or (labels.high or 0) < (integer(labels.width) or math.inf))
+        need(labels.form is not Form.ONE_HOT or _highest_id(labels) < (integer(labels.width) or math.inf))
         return need(labels.width)
     need(labels.low in (0, None) and not forms.has_void(labels))
     return need(counts.needed_by(labels))
+
+
+def _highest_id(rows: Labels) -> int:
+    """Rows that were made by `==` have no bounds of their own."""
+    makers = filter(None, map(uses.making, rows.trail.origins()))
+    compared = (arg.value for each in uses.typed(makers) if each.verb is Verb.EQUALS for arg in each.operands)
+    return max(getattr(each, "high", None) or 0 for each in (rows, *compared))
 
 
 @change

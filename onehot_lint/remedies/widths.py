@@ -58,7 +58,9 @@ def pass_count(plan: Plan, inferred: Splits, splits: Splits) -> str:
     program, every = plan.program, [event.labels for event in splits]
     heads = [width for width in heads_met(program, splits) if not counts.is_read_from(width, inferred)]
     need(not any(difference(heads[0], other) for other in heads))
-    given = [event.width.value for event in splits if event.width and not event.inferred]
+    # Rows that meet no loss need not follow a head whose width an option chooses.
+    models = [event for event in splits if row_losses(program, [event]) or not any(map(is_soft, heads))]
+    given = [event.width.value for event in models if event.width and not event.inferred]
     given = [width for width in given if not counts.is_read_from(width, inferred)]
     of_data = [labels.classes for labels in every if labels.classes and labels.low == 0 and not is_soft(labels)]
     of_data.sort(key=lambda count: -(integer(count) or 0))
