@@ -124,13 +124,8 @@ def escape(
         call_unseen(flow, value, site, with_methods=True)
         for held in value.fields.values() if isinstance(value, Instance) and (value.cls or not value.kinds) else ():
             use(current(held), site, OUT_OF_VIEW, operands, keywords)
-    if not _holds_settings(value):
+    if not value.is_passed_around:
         forget(flow, value, site, why)
-
-
-def _holds_settings(value: Value) -> bool:
-    """They are handed to every logger and builder, and are forgotten as an object's are: by a call for its effect."""
-    return isinstance(value, Dict) and value.trail.site.frame.parsed.is_settings
 
 
 def rewire(flow: Interpreter, value: Value, site: Site, why: str, depth: int = _PART_DEPTH) -> None:
@@ -143,7 +138,7 @@ def rewire(flow: Interpreter, value: Value, site: Site, why: str, depth: int = _
     elif isinstance(value, Container | OneOf) and depth:
         for part in list(value.parts()):
             rewire(flow, part, site, why, depth - 1)
-    if _holds_settings(value):
+    if value.is_passed_around:
         forget(flow, value, site, why)
 
 

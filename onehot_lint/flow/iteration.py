@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from copy import copy
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from onehot_lint.values.base import Arg, OneOf, Unknown, Value, join_all, part_of
 from onehot_lint.values.containers import MAX_ITEMS, OTHER_KEYS, Dict, Items, Seq
 from onehot_lint.values.objects import Class, Instance
 from onehot_lint.values.scalars import Const, Scalar, present
 from onehot_lint.values.softness import computed_from, is_read, resting_on
-from onehot_lint.values.trail import Mutable, Site, Step
+from onehot_lint.values.trail import Site, Step
 
 if TYPE_CHECKING:
     from onehot_lint.flow.interpreter import Interpreter
-
-Record = TypeVar("Record", bound=Dict | Instance)
 
 
 def iterate(flow: Interpreter, value: Value, site: Site) -> Items:
@@ -44,25 +41,6 @@ def iterate(flow: Interpreter, value: Value, site: Site) -> Items:
         return produced.items
     value.trail.use(site, "__iter__", (Arg(value),))
     return Items(rest=part_of(value, "each item", site))
-
-
-def renewed(item: Value) -> Value:
-    """A loader makes each batch anew, so what one pass of a loop stores in it, the next does not find."""
-    if isinstance(item, Dict | Instance) and item.is_batch:
-        return twin(item)
-    if type(item) is Seq and item.kinds[0] == "tuple" and (parts := item.peek()).rest is None:
-        fresh = [renewed(part) for part in parts.tail]
-        return item if fresh == list(parts.tail) else Seq("tuple", item.trail.site, Items(fresh), item.sites)
-    return item
-
-
-def twin(record: Record) -> Record:
-    """Another object with the same entries."""
-    made = copy(record)
-    Mutable.__init__(made)
-    made.fields.update(record.fields)
-    made.stands_for = ()
-    return made
 
 
 def _of_instance(flow: Interpreter, instance: Instance, site: Site) -> Items | None:

@@ -10,14 +10,12 @@ import libcst as cst
 
 from onehot_lint.flow import branching, escapes
 from onehot_lint.flow.heap import Change, Mark
-from onehot_lint.flow.iteration import renewed
 from onehot_lint.flow.operators import truth
 from onehot_lint.flow.state import Loop
 from onehot_lint.source import syntax
 from onehot_lint.values.base import Arg, Unknown, Value, current, join, replace
 from onehot_lint.values.containers import ITEMS, Container, Items, Seq
 from onehot_lint.values.scalars import Const, Scalar, as_scalar, integer
-from onehot_lint.values.softness import is_every_line
 from onehot_lint.values.trail import Mutable, now
 
 if TYPE_CHECKING:
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 
 MAX_UNROLLED = 12
 MAX_COPIES = 36
-MAX_SETTINGS = 100
 MAX_PASSES = 4
 COSTLY_PASS = 60
 MAX_GUARDED = 2
@@ -35,8 +32,8 @@ MAX_GUARDED = 2
 def run_for(flow: Interpreter, node: cst.For) -> bool:
     source = flow.eval(node.iter)
     items = flow.iterate(source, flow.site(node.iter))
-    if items.rest is not None and is_every_line(items.rest) and _may_break(node):
-        items = Items(items.tail, items.rest.selected())
+    if items.rest_on_every_pass and _may_break(node):
+        items = items.cut_short()
         if isinstance(source, Seq) and source.kinds[0] == "iterator":
             flow.heap.write(source, ITEMS, items)
 
@@ -50,7 +47,8 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
         items = Items([items.rest])
     length = len(items.tail)
     is_short = length <= MAX_UNROLLED and loop.copies * length <= MAX_COPIES
-    if items.rest is None and (is_short or _copies_settings(items, loop, node)) and flow.fuel > 0:
+    is_cheap = loop.copies == 1 and len(node.body.body) <= 2
+    if items.rest is None and (is_short or (is_cheap and items.are_each_wanted)) and flow.fuel > 0:
         loop.copies *= max(length, 1)
         if not length:
             escapes.skip(flow, node.body)
@@ -59,7 +57,7 @@ def run_for(flow: Interpreter, node: cst.For) -> bool:
         # The last of a list of layers is the one that matters: the head, appended after a run of blocks.
         last = items.tail[-1:] if items.rest and items.tail and items.tail[-1].has_identity and flow.fuel > 0 else ()
         element = Items(items.tail[: length - len(last)], items.rest).element() or Unknown(flow.site(node.iter))
-        alive = _until_stable(flow, loop, lambda: body(renewed(element)))
+        alive = _until_stable(flow, loop, lambda: body(element.renewed()))
         alive = alive and all(_one_pass(flow, loop, partial(body, item)) for item in last)
     flow.loop = outer
     return _leave(flow, loop, alive, node.orelse)
@@ -84,14 +82,6 @@ def _is_numeric(item: Value) -> bool:
 
 def _may_break(node: cst.For) -> bool:
     return any(isinstance(each, cst.Break) for each in syntax.walk(node.body))
-
-
-def _copies_settings(items: Items, loop: Loop, node: cst.For) -> bool:
-    """As in `for name, value in settings.items(): setattr(options, name, value)`."""
-    is_small = loop.copies == 1 and len(items.tail) <= MAX_SETTINGS and len(node.body.body) <= 2
-    return is_small and any(
-        part.trail.site.frame.parsed.is_settings for item in items.tail[:1] for part in item.parts()
-    )
 
 
 def run_while(flow: Interpreter, node: cst.While) -> bool:

@@ -45,6 +45,11 @@ class Value(Truthy):
         return id(self)
 
     @property
+    def is_passed_around(self) -> bool:
+        """Code out of view is taken to change it only in a call that is made for its effect."""
+        return False
+
+    @property
     def is_exact(self) -> bool:
         """It has a range whose ends do occur."""
         return self.__dict__.get("exact") is True
@@ -58,6 +63,10 @@ class Value(Truthy):
 
     def selected(self) -> Value:
         """What is left to know once a test on the data has kept only some of these values."""
+        return self
+
+    def renewed(self) -> Value:
+        """What the next pass of a loop gets, if this stands for each item."""
         return self
 
     def parts(self) -> Iterable[Value]:

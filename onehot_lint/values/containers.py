@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from copy import copy
+from typing import TypeVar
 
 from onehot_lint.values.base import MAX_MEMBERS, Arg, Unknown, Value, current, join, join_all, joined_trail
 from onehot_lint.values.scalars import Const, integer
+from onehot_lint.values.softness import is_every_line
 from onehot_lint.values.trail import NOWHERE, Mutable, Site, Step, now
 
 ITEMS = "<items>"
@@ -13,6 +16,8 @@ OTHER_KEYS = ("<other keys>",)
 OTHER_VALUES = ("<other values>",)
 MAX_ITEMS = 300
 MAX_JOIN_DEPTH = 4
+MAX_SETTINGS = 100
+Record = TypeVar("Record", bound=Mutable)
 
 
 class OtherKey(Unknown):
@@ -37,6 +42,20 @@ class Items(Value):
     @property
     def size(self) -> Value | None:
         return Const(len(self.tail)) if self.rest is None else self.length
+
+    @property
+    def are_each_wanted(self) -> bool:
+        """Each matters by itself, though they may be many: settings that a loop copies to the options one by one."""
+        parts = (part for item in self.tail[:1] for part in item.parts())
+        return len(self.tail) <= MAX_SETTINGS and any(part.trail.site.frame.parsed.is_settings for part in parts)
+
+    @property
+    def rest_on_every_pass(self) -> bool:
+        """What is known of them holds only for a loop that runs to its end."""
+        return self.rest is not None and is_every_line(self.rest)
+
+    def cut_short(self) -> Items:
+        return Items(self.tail, self.rest and self.rest.selected())
 
     def element(self) -> Value | None:
         return join_all(map(current, self.parts()))
@@ -151,6 +170,12 @@ class Seq(Container):
         assert isinstance(items, Items)
         return Seq("tuple", self.trail.site, items, self.sites)
 
+    def renewed(self) -> Value:
+        if type(self) is not Seq or self.kinds[0] != "tuple" or (parts := self.peek()).rest is not None:
+            return self
+        fresh = tuple(part.renewed() for part in parts.tail)
+        return self if fresh == parts.tail else Seq("tuple", self.trail.site, Items(fresh), self.sites)
+
     def parts(self) -> Iterable[Value]:
         return self.peek().parts()
 
@@ -174,7 +199,7 @@ class Dict(Container):
 
     kinds = ("dict",)
     is_batch = False
-    """It stands for each of the objects that a loader gives."""
+    """It stands for each of the objects that a loader makes, so no pass of a loop finds what another stored."""
 
     def __init__(self, site: Site, entries: dict[Hashable, Arg] | None = None) -> None:
         super().__init__(site)
@@ -199,6 +224,14 @@ class Dict(Container):
     def complete(self) -> bool:
         return self.certain and OTHER_VALUES not in self.fields
 
+    @property
+    def is_passed_around(self) -> bool:
+        """Settings are handed to every logger and builder."""
+        return self.trail.site.frame.parsed.is_settings
+
+    def renewed(self) -> Value:
+        return twin(self) if self.is_batch else self
+
     def _merge(self, other: Value) -> Container:
         assert isinstance(other, Dict)
         merged = Dict(self.trail.site)
@@ -216,6 +249,15 @@ class Dict(Container):
 
     def parts(self) -> Iterable[Value]:
         return self.fields.values()
+
+
+def twin(record: Record) -> Record:
+    """Another object with the same entries."""
+    made = copy(record)
+    Mutable.__init__(made)
+    made.fields.update(record.fields)
+    made.stands_for = ()
+    return made
 
 
 def tuple_of(site: Site, *values: Value) -> Seq:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 import libcst as cst
 
 from onehot_lint.values.base import Arg, Value
+from onehot_lint.values.containers import twin
 from onehot_lint.values.trail import Frame, Mutable, Scope, Site, Step, now
 
 
@@ -170,6 +171,9 @@ class Instance(Identity, Mutable):
 
     def parts(self) -> Iterable[Value]:
         return self.fields.values() if self.cls and self.cls.record_fields else ()
+
+    def renewed(self) -> Value:
+        return twin(self) if self.is_batch else self
 
     def defines(self, method: str) -> bool:
         return self.cls is not None and self.cls.find(method) is not None

@@ -7,14 +7,13 @@ from typing import Any
 
 from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.facts.shapes import Shape
-from onehot_lint.flow.iteration import twin
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.views import element_now
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Unknown, Value, current, replace
-from onehot_lint.values.containers import OTHER_KEYS, OTHER_VALUES, Dict, Items, Seq, stream_of
+from onehot_lint.values.containers import OTHER_KEYS, OTHER_VALUES, Dict, Items, Seq, stream_of, twin
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Scalar, integer
 from onehot_lint.values.softness import basis_of, resting_on
