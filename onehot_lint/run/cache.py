@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Set
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -75,6 +76,16 @@ class Cache:
         self.is_inherited = False
         """Some of it was read from disk, where anyone may have put it."""
 
+    def clear_for_edits(self, paths: Set[str]) -> None:
+        """Only the results stay that propose no edit, and that read none of these files."""
+
+        def is_apart(result: Result) -> bool:
+            return paths.isdisjoint(result.read) and not any(each.proposals for each in result.candidates)
+
+        results = {name: kept for name, kept in self._results.items() if is_apart(self._unpacked(kept))}
+        self.clear()
+        self._results = results
+
     def _load(self) -> None:
         with suppress(UnreadableError, ValueError, TypeError):
             checksum, _, body = read_bytes(self._path).partition(b"\n")
@@ -101,8 +112,9 @@ class Cache:
     def result(self, job: Job) -> Result | None:
         """Still to be checked against its inputs."""
         kept = self._results.get(slot(job))
-        if kept is None or kept[0] != _key(job[1:]):
-            return None
+        return self._unpacked(kept) if kept is not None and kept[0] == _key(job[1:]) else None
+
+    def _unpacked(self, kept: list[Any]) -> Result:
         _, result, numbers = kept
         if numbers is not None:
             result = result_from(result)._replace(inputs=tuple(map(self._inputs.__getitem__, numbers)))

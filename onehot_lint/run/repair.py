@@ -38,9 +38,9 @@ def repair(look: Callable[[], Review], unsafe: bool, write: bool) -> tuple[Revie
     """`look` reviews the files as they now are."""
     review = look()
     outcome = Outcome()
-    if not _fixable(review.new_among(review.findings(review.results)), unsafe):
+    if not (fixable := _fixable(review.new_among(review.findings(review.results)), unsafe)):
         return review, outcome
-    if review.workspace.distrust_cache():
+    if review.workspace.distrust_cache({edit.span.path for each in fixable for edit in _edits(each)}):
         review = look()
     for starts in range(1, MAX_STARTS + 1):
         for entries in _groups(review):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -73,11 +73,11 @@ class Workspace:
             self.inputs.index.concluded = {}
             self.inputs = Inputs(self.inputs.index)
 
-    def distrust_cache(self) -> bool:
-        """Drop all that was read from the cache's file. Gives whether there was any."""
+    def distrust_cache(self, edited: Set[str]) -> bool:
+        """Drop what was read from the cache's file and bears on edits to these files. Gives whether any was read."""
         was_inherited = self._cache.is_inherited
         if was_inherited:
-            self._cache.clear()
+            self._cache.clear_for_edits(edited)
             self._start_afresh()
         return was_inherited
 

@@ -2,12 +2,12 @@ import os
 
 import pytest
 
-from onehot_lint import Options, lint_paths
+from onehot_lint import Options, fix_paths, lint_paths
 from onehot_lint.run import cache, workspace
 from onehot_lint.run.analysis import Analyser
 from onehot_lint.run.inputs import Inputs
 from onehot_lint.run.reach import Reach
-from tests.projects import python
+from tests.projects import FAULTY, fixed, python
 from tests.run.sample import DATA, FILES, places, write
 
 CACHED = Options(cache=True)
@@ -26,6 +26,14 @@ def analysed(project, monkeypatch):
         Analyser, "analyse", lambda self, job, inputs: entries.append(job.path) or analyse(self, job, inputs)
     )
     return entries
+
+
+def test_a_fix_analyses_afresh_only_what_bears_on_it(project, analysed):
+    write(project, {"apart/sound.py": fixed(FAULTY)})
+    lint_paths(["."], CACHED)
+    analysed.clear()
+    assert fix_paths(["."], CACHED).fixed == 1
+    assert {os.path.relpath(path) for path in analysed} == {"main.py", "model.py"}
 
 
 def test_a_second_run_analyses_nothing_and_reports_the_same(analysed):
