@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import TextIO
 
@@ -32,13 +32,14 @@ def _summary(stream: TextIO) -> Summary:
         records = json.loads("[" + ",".join(filter(str.strip, lines.split("\n"))) + "]")
         if set(map(type, records)) - {dict}:
             raise ValueError
-        for name in (name for names in dict.fromkeys(map(tuple, records)) for name in names if name not in distinct):
+        fields = _by_field(records)
+        for name in (name for name in fields if name not in distinct):
             distinct[name], types[name] = set() if is_first else {None}, set()
         if len(distinct) > MAX_COLUMNS:
             raise UnreadError(f"it has more than {MAX_COLUMNS:,} fields")
         for name, seen in distinct.items():
             if seen is not None:
-                values = [record.get(name) for record in records]
+                values = fields[name] + [None] * (len(fields[name]) < len(records))
                 types[name].update(map(type, values))
                 is_flat = types[name].isdisjoint((list, dict))
                 new = set(values) - seen if is_flat else set()
@@ -50,6 +51,15 @@ def _summary(stream: TextIO) -> Summary:
         is_first = is_first and not records
     summaries = (Column() if seen is None else of_values(seen, types[name]) for name, seen in distinct.items())
     return Summary(tuple(distinct), tuple(summaries))
+
+
+def _by_field(records: list[dict[str, object]]) -> defaultdict[str, list[object]]:
+    """To ask each record for each field would take far longer where most are absent."""
+    fields = defaultdict(list)
+    for record in records:
+        for name, value in record.items():
+            fields[name].append(value)
+    return fields
 
 
 def of_values(distinct: Collection[object], types: set[type]) -> Column:

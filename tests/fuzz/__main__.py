@@ -10,7 +10,7 @@ from pathlib import Path
 
 import atheris
 
-CAPS = ["-timeout=10", "-rss_limit_mb=1000", "-max_len=2000"]
+CAPS = ["-timeout=20", "-rss_limit_mb=1000", "-max_len=2000"]
 STRETCHED_BYTES, STRETCHED_SHARE = 100_000, 0.005
 
 

@@ -1,9 +1,12 @@
 """Inputs of the kinds that once crashed a reader, or kept it busy for minutes."""
 
+import io
+import json
+
 import pytest
 
 from onehot_lint.config import patterns
-from onehot_lint.inputs import UnreadError, columns, settings
+from onehot_lint.inputs import UnreadError, columns, records, settings
 from onehot_lint.source import magics
 from onehot_lint.source.document import Document
 from onehot_lint.source.lexing import comments_blanked
@@ -16,6 +19,12 @@ MANY = 250_000
 
 def test_a_cell_of_digits_that_is_no_number():
     assert columns.of_cells({"1" * MANY + "x"}, False, True).kind == "words"
+
+
+def test_json_lines_that_lack_most_fields():
+    text = json.dumps(dict.fromkeys(map(str, range(1_000)), 1)) + "\n{}" * 4 * MANY + '\n{"0": 3}'
+    first, second, *_ = records.summarise(io.StringIO(text)).columns
+    assert (first.ids, second.ids, first.has_gaps) == ({1, 3}, {1}, True)
 
 
 def test_a_long_word_in_toml():
