@@ -28,6 +28,8 @@ def _attribute(flow: Interpreter, owner: Arg, name: str, site: Site, calling: bo
     value = owner.value
     if type(value) is Maybe:
         value = value.value
+    if name == "__dict__" and isinstance(value, Instance | Class | Module | External):
+        return Namespace(value, site)
     if type(value) is External:
         member = flow.library.member(value, name)
         return flow.patched.fields.get(member.name, member)
@@ -55,8 +57,6 @@ def _attribute(flow: Interpreter, owner: Arg, name: str, site: Site, calling: bo
 
 
 def _own_attribute(flow: Interpreter, value: Value, name: str, site: Site) -> Value | None:
-    if name == "__dict__" and isinstance(value, Instance | Class):
-        return Namespace(value, site)
     if name == "__dict__" and value.kinds and not isinstance(value, Unknown):
         escapes.lose(flow, value, site, "an object whose attributes may be set by name")
     if isinstance(value, Instance):

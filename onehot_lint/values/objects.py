@@ -189,11 +189,13 @@ class Namespace(Value):
 
     kinds = ("namespace",)
 
-    def __init__(self, owner: Instance | Class | Module, site: Site) -> None:
+    def __init__(self, owner: Instance | Class | Module | External, site: Site) -> None:
         self.owner, self.trail = owner, Step(site)
 
     @property
     def cells(self) -> Mutable:
+        if isinstance(self.owner, External):
+            return Mutable()
         return self.owner if isinstance(self.owner, Instance) else self.owner.scope
 
     def parts(self) -> Iterable[Value]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from onehot_lint.flow import attributes, escapes, names, subscripts
 from onehot_lint.flow.calls import AS_MAPPING
 from onehot_lint.flow.escapes import REWIRE
@@ -15,6 +17,7 @@ from onehot_lint.values.scalars import Const, text
 
 NAMESPACE = Namespace.kinds[0]
 _GETTER = "operator.getter"
+_FROM_IMPORT = re.compile(r"from +[\w.]+ +import +([\w, ]+)")
 
 
 @library.function("getattr", within=BUILTINS)
@@ -91,12 +94,7 @@ def delete_attribute(call: Call) -> None:
 def variables(call: Call) -> Value | None:
     scope = call.flow.frame.scope
     if call.args:
-        owner = call.first
-        return (
-            Namespace(owner, call.site)
-            if isinstance(owner, Module)
-            else call.flow.attribute(Arg(owner), "__dict__", call.site)
-        )
+        return call.flow.attribute(Arg(call.first), "__dict__", call.site)
     if call.short_name == "globals" or scope is scope.module:
         return next(
             (Namespace(module, call.site) for module in call.flow.modules.values() if module.scope is scope.module),
@@ -166,14 +164,36 @@ def forget(call: Call) -> None:
 
 @library.function("exec", "execfile", within=BUILTINS)
 def execute(call: Call) -> None:
+    if imported := _imported_names(call):
+        # In a function, the names go into a copy of its variables.
+        for name in imported if call.flow.frame.scope.parent is None else ():
+            names.bind(call.flow, name, call.unknown("a name that `exec` imports"))
+        return
     names.forget_everything(call.flow, call.site)
     if (scope := call.flow.frame.scope) is not scope.module:
         names.forget_variables(call.flow, scope, call.site, "code run from elsewhere")
 
 
+def _imported_names(call: Call) -> list[str]:
+    """Those that the text binds, if it is one `from ... import` and runs in the caller's own variables."""
+    is_plain = call.short_name == "exec" and len(call.args) == 1 and not (call.keywords or call.partial)
+    found = _FROM_IMPORT.fullmatch(text(call.args[0].value) or "") if is_plain else None
+    return [word for alias in found[1].split(",") for word in alias.split()[-1:]] if found else []
+
+
 @library.function("eval", within=BUILTINS)
-def evaluate(call: Call) -> None:
+def evaluate(call: Call) -> Value | None:
     """The text may name anything, so all in reach is read out of view."""
     scope = call.flow.frame.scope
     for value in (*scope.fields.values(), *scope.module.fields.values()):
         escapes.let_go(call.flow, value, call.site)
+    first, *members = (text(call.first) or "").split(".")
+    home = names.home(scope, first)
+    # It does not see the variables of an enclosing function.
+    if home is None or home not in (scope, scope.module) or not all(map(str.isidentifier, members)):
+        return None
+    found = call.flow.resolve(home, first) if home.fields[first].is_deferred else home.fields[first]
+    for name in members:
+        found = call.flow.attribute(Arg(found), name, call.site)
+    # Data stays unknown, since no fix can edit the text that names it.
+    return found if names.is_definition(found) else None
