@@ -134,12 +134,9 @@ def unzip(call: Call) -> Value | None:
 
 
 @library.function("list", "tuple", "iter", within=BUILTINS)
-@library.function("collections.deque", "tqdm.tqdm", "tqdm.tqdm_notebook")
-@library.function("tqdm", within=("tqdm.auto", "tqdm.notebook", "tqdm.autonotebook"))
+@library.function("collections.deque")
 def collect(call: Call) -> Value:
     kind = {"list": "list", "tuple": "tuple", "deque": "deque"}.get(call.short_name, "iterator")
-    if "tqdm" in call.name:
-        call.ignore_others()
     if not call.args:
         return call.unknown() if kind == "iterator" else Seq(kind, call.site, Items())
     # A single cell that can be listed holds text.
@@ -159,12 +156,6 @@ def collect(call: Call) -> Value:
 
 def _holds_views(array: Array) -> bool:
     return array.backend == "torch" or (array.backend == "numpy" and (array.rank or 0) > 1)
-
-
-@library.function("tqdm.trange")
-def progress_range(call: Call) -> Value | None:
-    call.ignore_others()
-    return range_(call)
 
 
 @library.function("reversed", within=BUILTINS)
