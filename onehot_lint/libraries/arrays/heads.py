@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array, Backend, Head, Scores
 from onehot_lint.facts.shapes import MATRIX, Shape, of_rank
+from onehot_lint.flow.escapes import FORGET, REWIRE
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.modules import MODULE, is_evaluating
@@ -11,8 +12,12 @@ from onehot_lint.libraries.arrays.parts import is_setting
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.objects import Instance
+from onehot_lint.values.scalars import Const, text
 
 _STOCK, _LOGITS = "torch.stock head", "<logits>"
+_NETWORK, _HEAD_NAME = "torch.ready-made network", "<head name>"
+_BEFORE_THE_HEAD = ("_forward_impl", "flatten")
+"""`forward` hands a matrix to the head whatever else is replaced, and never calls an attribute that it did not have."""
 
 
 def new_logits(call: Call, shape: Shape, dtype: str | None, backend: Backend, head: Head | None) -> Scores:
@@ -44,3 +49,22 @@ def changed_attributes(model: Instance) -> list[str]:
 
 def through_head(call: Call, name: str, many: bool) -> Value:
     return call.invoke(call.read(call.instance, name) or call.unknown(), Array(call.step(""), MATRIX, many=many))
+
+
+def network_with_head(call: Call, name: str, head: Value) -> Instance:
+    """One that ends in whatever its attribute of this name holds."""
+    return Instance(call.site, (_NETWORK, MODULE), {name: head, _HEAD_NAME: Const(name)})
+
+
+@library.method(_NETWORK, "forward")
+def output(call: Call) -> Value | None:
+    name = text(call.instance.fields[_HEAD_NAME])
+    if name is None or any(each in call.instance.fields for each in _BEFORE_THE_HEAD):
+        return None
+    return through_head(call, name, as_array(call, call.value(1, "x")).many)
+
+
+@library.method(_NETWORK, FORGET, REWIRE)
+def forget_head(call: Call) -> None:
+    """Code out of view may be what replaces the stock head."""
+    call.write(call.instance, _HEAD_NAME, call.unknown("a head that may have been replaced"))

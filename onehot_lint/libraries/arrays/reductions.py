@@ -13,7 +13,7 @@ from onehot_lint.libraries.arrays.support import axis_of, backend_of, dtype_of, 
 from onehot_lint.libraries.python.builtins import counted
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, part_of, replace
-from onehot_lint.values.containers import Seq, tuple_of
+from onehot_lint.values.containers import Seq, tuple_of, unpacked
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, flag, integer
 from onehot_lint.values.trail import Basis, Recipe
@@ -22,8 +22,12 @@ PAIR = "values and indices"
 _UNIQUE_EXTRAS = ("return_index", "return_inverse", "return_counts")
 
 
+def _keeps_axes(call: Call, array: Array) -> bool | None:
+    return flag(call.option(2 if array.backend == "torch" else None, "keepdim", False, "keepdims"))
+
+
 def _reduced(call: Call, array: Array, default_axis: int | None = None) -> Shape:
-    keeps = flag(call.option(2 if array.backend == "torch" else None, "keepdim", False, "keepdims"))
+    keeps = _keeps_axes(call, array)
     if call.given(1, "axis", "dim") is None and default_axis is None:
         return Shape() if keeps is False else UNKNOWN_SHAPE
     axis = axis_of(call, 1, default_axis)
@@ -141,6 +145,8 @@ def total(call: Call) -> Value:
         return passed(call, array, shape=array.shape if array.shape.open else shape, many=True)
     if isinstance(array, Scores) and averages and (pooled := _pooled(call, array, axis, shape)):
         return pooled
+    if isinstance(array, Scores) and averages and (pooled := _pooled_over_several(call, array)):
+        return pooled
     across_ids = array.shape.from_end(axis) == -2 or (axis == 1 and array.rank in (3, None))
     if (
         isinstance(array, Labels)
@@ -173,6 +179,18 @@ def _pooled(call: Call, scores: Scores, axis: int | None, shape: Shape) -> Score
         return None
     trail = call.step("averaged here", scores)
     return replace(scores, trail=trail, shape=shape, class_axis=at + (index > at), axis=None, before=None)
+
+
+def _pooled_over_several(call: Call, scores: Scores) -> Scores | None:
+    """As by `mean((2, 3))`."""
+    listed = [scores.shape.from_end(integer(each)) for each in unpacked(call.value(1, "axis", "dim")) or ()]
+    axes = sorted({axis for axis in listed if axis is not None and axis != -(scores.rank or 0)})
+    if not axes or len(axes) != len(listed) or _keeps_axes(call, scores) is not False:
+        return None
+    pooled: Scores | None = scores
+    for axis in axes:
+        pooled = pooled and _pooled(call, pooled, axis, pooled.shape.without(axis))
+    return pooled
 
 
 @operation("unique")

@@ -134,7 +134,7 @@ def set_named_module(call: Call) -> Value:
     return Const(None)
 
 
-@library.function("torch.compile", "torch.jit.script")
+@library.function("torch.compile", "torch.jit.script", "torch.nn.SyncBatchNorm.convert_sync_batchnorm")
 @library.function("weight_norm", "spectral_norm", within=("torch.nn.utils", "torch.nn.utils.parametrizations"))
 def same_outputs(call: Call) -> Value:
     call.ignore_others()

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from onehot_lint.flow.escapes import FORGET, REWIRE
 from onehot_lint.flow.library import Call
-from onehot_lint.libraries.arrays.conversion import as_array
-from onehot_lint.libraries.arrays.heads import stock_head, through_head
-from onehot_lint.libraries.arrays.modules import MODULE
+from onehot_lint.libraries.arrays.heads import network_with_head, stock_head
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.containers import Dict
-from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, flag, integer, text
 
-MODEL = "torchvision.model"
 HEADS: dict[tuple[str, ...], tuple[str, int | None]] = {
     # architectures: the attribute that holds the head, and the position of its last layer if that is a Sequential
     ("resnet", "resnext", "wide_resnet", "regnet", "shufflenet"): ("fc", None),
@@ -25,15 +20,12 @@ HEADS: dict[tuple[str, ...], tuple[str, int | None]] = {
     ("vit_",): ("heads", 0),
     ("swin_",): ("head", None),
 }
-_HEAD_NAME = "<head name>"
 _IMAGENET_CLASSES = 1000
 _OF_THE_BODY = (
     *("progress", "dropout", "norm_layer", "zero_init_residual", "replace_stride_with_dilation", "width_mult"),
     *("stochastic_depth_prob", "image_size", "init_weights", "drop_rate", "memory_efficient", "attention_dropout", 1),
 )
 _OF_THE_HUB = ("source", "trust_repo", "force_reload", "verbose", "skip_validation")
-_BEFORE_THE_HEAD = ("_forward_impl", "flatten")
-"""`forward` hands a matrix to the head whatever else is replaced, and never calls an attribute that it did not have."""
 
 
 @library.family("torchvision.models")
@@ -48,7 +40,7 @@ def model(call: Call) -> Value | None:
         # `heads` names its one layer.
         layers = [Dict(call.site, {"head": Arg(head)})] if name == "heads" else [*[call.unknown()] * position, head]
         head = call.invoke(library.external("torch.nn.Sequential"), *layers)
-    return Instance(call.site, (MODEL, MODULE), {name: head, _HEAD_NAME: Const(name)})
+    return network_with_head(call, name, head)
 
 
 def _width(call: Call) -> Arg | None:
@@ -61,20 +53,6 @@ def _width(call: Call) -> Arg | None:
     if is_trained is False or integer(given.value) != _IMAGENET_CLASSES:
         return given
     return Arg(Const(_IMAGENET_CLASSES))
-
-
-@library.method(MODEL, "forward")
-def output(call: Call) -> Value | None:
-    name = text(call.instance.fields[_HEAD_NAME])
-    if name is None or any(each in call.instance.fields for each in _BEFORE_THE_HEAD):
-        return None
-    return through_head(call, name, as_array(call, call.value(1, "x")).many)
-
-
-@library.method(MODEL, FORGET, REWIRE)
-def forget_head(call: Call) -> None:
-    """Code out of view may be what replaces the stock head."""
-    call.write(call.instance, _HEAD_NAME, call.unknown("a head that may have been replaced"))
 
 
 @library.function("torch.hub.load")
