@@ -82,9 +82,19 @@ def sizes_an_input(step: Step) -> bool:
     return False
 
 
+def of_all_splits(labels: Value) -> list[Reader]:
+    """Every use of these labels, of those that they were taken from, and of the other parts of those."""
+    return [reader for origin in labels.trail.origins() for reader in readers(origin)]
+
+
+def are_ranked(labels: Value) -> bool:
+    """Code takes their `argmax`, and so expects rows."""
+    return any(each.verb is Verb.RANK for each in of_all_splits(labels))
+
+
 def missing_widths(labels: Value) -> list[Reader]:
     """Each `y.shape[1]` that fails because these labels, or another split of them, have a single axis."""
-    every = (each for origin in labels.trail.origins() for each in readers(origin) if each.verb is Verb.SHAPE)
+    every = (each for each in of_all_splits(labels) if each.verb is Verb.SHAPE)
     flat = (each for each in every if each.operands and getattr(each.operands[0].value, "rank", None) == 1)
     return [
         each for each in flat if structure.is_read_of_width(each.site.frame.parsed.positions.parent(each.site.node))

@@ -39,8 +39,7 @@ def translate(
 
 def need_no_test_for_ids(labels: Labels) -> None:
     """Code that compares names with a number was written for ids, and goes wrong if they are numbered only later."""
-    readers = (each for origin in labels.trail.origins() for each in uses.readers(origin))
-    tests = (each for each in readers if each.verb in (Verb.EQUALS, *CUTS))
+    tests = (each for each in uses.of_all_splits(labels) if each.verb in (Verb.EQUALS, *CUTS))
     numbers = (arg for test in tests for arg in test.operands if integer(arg.value) is not None)
     need(labels.form is not Form.TEXT or next(numbers, None) is None)
 

@@ -138,16 +138,12 @@ def cast_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
 def _weigh_as_indices(plan: Plan, use: LossApplied) -> None:
     """A cast to integers does not mend rows, so the form or the rank must show that the target is not rows."""
     labels, scores = use.truth, use.scores
-    need(not _are_taken_for_rows(labels))
+    # Otherwise it is their encoding that is missing or too narrow.
+    need(not uses.are_ranked(labels))
     if labels.is_ids or labels.rank in (0, 1) or (labels.rank and scores.rank == labels.rank + 1):
         return
     need(labels.rank is None or labels.rank != scores.rank or labels.shape.is_column)
     plan.assume("the targets are class indices")
-
-
-def _are_taken_for_rows(labels: Labels) -> bool:
-    """Code that takes their `argmax` expects rows, so it is their encoding that is missing or too narrow."""
-    return any(Verb.RANK in uses.verbs(origin) for origin in labels.trail.origins())
 
 
 def _cast_at_encoders(plan: Plan, labels: Labels, text: Text) -> None:
@@ -182,7 +178,7 @@ def align_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     """Add or drop an axis of size one: at the loss, and wherever else the two shapes would be broadcast."""
     axis, head = need(forms.unit_axis(faulty[0])), head_place(faulty[0].scores)
     for use in targets(plan, faulty):
-        need(forms.unit_axis(use) == axis and (use.row.target != "index" or not _are_taken_for_rows(use.truth)))
+        need(forms.unit_axis(use) == axis and (use.row.target != "index" or not uses.are_ranked(use.truth)))
         rewrite_target(plan, use, chained(), use.truth)
     for test in (each for each in plan.program.all(MetricApplied) if each.name == "=="):
         if _align(plan, head, Arg(test.expected, test.truth.site), Arg(test.predicted, test.prediction.site)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from onehot_lint.facts import describe, readings, tasks
+from onehot_lint.facts import describe, readings, tasks, uses
 from onehot_lint.facts.arrays import Form
 from onehot_lint.facts.clashes.tasks import Judged
 from onehot_lint.facts.events import LossApplied, MetricApplied
@@ -57,6 +57,9 @@ def set_count(plan: Plan, first: LossApplied) -> str:
         high, gap = first.truth.high, difference(measure.count, count)
         is_enough = high is not None and high < (integer(count) or 0)
         need(is_enough or first.truth.is_rows or measure.count is None or need(gap) < 0)
+        # Rows of unknown width may side with the old count, and the loss takes only rows as wide as the head.
+        for use in plan.program.sharing_head(first.scores):
+            need(use.truth.is_ids or not uses.are_ranked(use.truth) or difference(use.truth.width, count) == 0)
         plan.doubt()
     words = _write_count(plan, measure, measure.row, count, options)
     _revise(plan, first, replace(measure, options=options))
