@@ -116,7 +116,7 @@ def cut_instead(plan: Plan, event: Decoded, scores: Scores) -> str:
 @change
 def drop_argmax(plan: Plan, event: Decoded) -> str:
     given, source = event.given, event.source.site
-    need(not event.paired)
+    need(not event.paired and not _is_split_of_rows(plan, given))
     plan.edit(Unwrap(event.site, source))
     if given.rank != 1:
         need(given.backend != "pandas")
@@ -125,6 +125,13 @@ def drop_argmax(plan: Plan, event: Decoded) -> str:
         plan.follow(metric for metric, _ in predictions.comparisons(plan.program, event) if metric.row.compares_classes)
         _alters_result(plan, event)
     return "use the indices as they are"
+
+
+def _is_split_of_rows(plan: Plan, labels: Array) -> bool:
+    """Their loss gets other splits as rows, so it is the encoding of this one that is missing."""
+    origins = set(labels.trail.origins())
+    fed = (use for use in plan.program.losses if not origins.isdisjoint(use.truth.trail.origins()))
+    return any(other.truth.is_rows for use in fed for other in plan.program.splits(use))
 
 
 @change

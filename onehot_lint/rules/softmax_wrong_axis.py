@@ -5,6 +5,9 @@
 probabilities, and each one depends on the other samples in its batch. The same goes for the steps of a sequence and
 the pixels of an image. Without `dim`, PyTorch picks axis 0 for scores with three axes.
 
+It is only a warning for a `log_softmax` before a loss that takes logits. That loss normalises over the classes itself,
+so the model can still learn.
+
 ## When it stays silent
 On a single sample, whose only axis is the class axis, on a softmax that does not reach a classification loss, and on a
 square of similarities whose targets are its diagonal.
@@ -34,7 +37,7 @@ def check(program: Program) -> Iterator[Fault]:
         scores, axis = every[0].scores, _wrong_axis(every[0])
         which = ", the batch," if axis == 0 else f" of shape {scores.shape}," if scores.rank else ""
         yield Fault(
-            Harm.FAILS,
+            Harm.MISLEADS if all(map(_is_normalised_again, every)) else Harm.FAILS,
             scores.activator.site if scores.activator else every[0].site,
             f"{scores.activation} runs over axis {axis}{which} and not over the classes",
             "normalise over the class axis",
@@ -42,6 +45,11 @@ def check(program: Program) -> Iterator[Fault]:
             every,
             story(every, with_labels=False),
         )
+
+
+def _is_normalised_again(use: LossApplied) -> bool:
+    """A `log_softmax` only shifts the logits, so a loss that takes logits can still be brought down to 0."""
+    return use.scores.activation == "log_softmax" and use.loss is not None and use.loss.takes == "logits"
 
 
 def _wrong_axis(use: LossApplied) -> int | None:
