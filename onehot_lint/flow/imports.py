@@ -11,7 +11,7 @@ import libcst as cst
 from onehot_lint.flow import names, postponing
 from onehot_lint.flow.state import Activation, Conditions
 from onehot_lint.source import syntax
-from onehot_lint.source.modules import is_package
+from onehot_lint.source.modules import is_package, place
 from onehot_lint.source.parsing import ParsedFile
 from onehot_lint.source.syntax import dotted
 from onehot_lint.values.base import Arg, Unknown, Value
@@ -153,7 +153,16 @@ def member(flow: Interpreter, module: Module, name: str, site: Site) -> Value:
     for star in reversed(module.scope.stars):
         if (candidate := flow.library.external(f"{star}.{name}")).name in flow.library.functions:
             return candidate
+    package = place(module.path)[1]
+    if is_package(module.path) and flow.library.is_modelled(package) and _has_no_other_names(module):
+        # A folder such as `datasets/` or `examples/jax/` only has the library's name, so Python finds the library.
+        return flow.library.external(f"{package}.{name}")
     return module.missing.setdefault(name, Unknown(site, "a name that its module does not define, or cannot be read"))
+
+
+def _has_no_other_names(module: Module) -> bool:
+    is_lazy = "__getattr__" in module.scope.fields or (isinstance(module, _Dependency) and module.promises)
+    return module.readable and not (is_lazy or module.scope.stars)
 
 
 def _run_waiting(flow: Interpreter, module: _Dependency) -> None:

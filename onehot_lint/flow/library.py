@@ -115,6 +115,9 @@ class Library:
             owner.members[name] = self.external(f"{owner.path}.{name}") if len(owner.path) < _LONGEST_PATH else owner
         return owner.members[name]
 
+    def is_modelled(self, package: str) -> bool:
+        return False
+
     def trusts(self, name: str) -> bool:
         return name.partition(".")[0] in self.trusted
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from pkgutil import walk_packages
 
 from onehot_lint.flow.library import Library
-from onehot_lint.libraries.folders import Folder, folders
+from onehot_lint.libraries.folders import Folder, folders, packages
 from onehot_lint.values.objects import External
 
 
@@ -23,6 +23,9 @@ class Registry(Library):
             package = path.partition(".")[0]
             self._load(lambda folder: any(name in package for name in folder.packages))
         return super().external(path)
+
+    def is_modelled(self, package: str) -> bool:
+        return package in packages()
 
     def prepare(self, code: str) -> None:
         """Before a file runs: load what it may need without naming a package."""

@@ -6,7 +6,9 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
-LIBRARIES = frozenset({"keras", "numpy", "pandas", "sklearn", "tensorflow", "tf_keras", "torch", "xgboost", "lightgbm"})
+LIBRARIES = frozenset(
+    {"jax", "keras", "numpy", "pandas", "sklearn", "tensorflow", "tf_keras", "torch", "xgboost", "lightgbm"}
+)
 """A script or folder that merely has such a name is not what an import of it means."""
 PACKAGE_FILE = "__init__.py"
 CODE_SUFFIXES = (".py", ".ipynb")

@@ -3,5 +3,8 @@
 from onehot_lint.libraries.folders import Folder
 
 FOLDER = Folder(
-    packages=("lightning",), host="torch", words={"command line": ("LightningCLI",)}, signs=(("command line",),)
+    packages=("lightning", "pytorch_lightning"),
+    host="torch",
+    words={"command line": ("LightningCLI",)},
+    signs=(("command line",),),
 )
