@@ -29,6 +29,8 @@ _READS = re.compile(
     r"|save|write|dump|add|append|extend)(_|$)"
 )
 """Calls that are made for an effect, by whatever library, which is never a change to what they are given."""
+_LOGS = re.compile(r"info|debug|warning|log_(hyper)?param(eter)?s|log_metrics|log_dict|add_(hparams|scalars)")
+"""Of these, the ones that do not keep it either, so that nothing can change it later."""
 NO_RETURN = "a call that does not return"
 
 
@@ -223,8 +225,12 @@ def _has_foreign_base(call: Call, instance: Instance) -> bool:
 def opaque(call: Call, why: str, start: int = 0) -> Value:
     """A call that the analysis cannot see into."""
     flow = call.flow
-    for_effect = call.site.node is flow.statement and not _READS.match(call.short_name)
+    is_dropped = call.site.node is flow.statement
+    for_effect = is_dropped and not _READS.match(call.short_name)
     for arg in (*call.args[start:], *call.keywords.values()):
+        if is_dropped and isinstance(arg.value, Container) and _LOGS.fullmatch(call.short_name):
+            escapes.let_go(flow, arg.value, call.site)
+            continue
         if for_effect:
             escapes.rewire(flow, arg.value, call.site, why)
         escapes.escape(flow, arg.value, call.site, why, call.args, call.keywords)

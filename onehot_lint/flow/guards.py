@@ -60,7 +60,8 @@ class Guards:
                 if other is not arm
                 for operand in operands
             ):
-                event.context = event.context._replace(selective=True)
+                chosen_at = max(arm.guard[0].start for arm in arms)
+                event.context = event.context._replace(selective=True, chosen_at=chosen_at)
 
 
 def _is_tested(arm: Arm, source: Step) -> bool:

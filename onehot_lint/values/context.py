@@ -18,6 +18,8 @@ class Context(NamedTuple):
     """The default run skips it."""
     selective: bool = False
     """An undecided guard chooses how its operand is consumed, and so may stand for the operand's form."""
+    chosen_at: float = 0
+    """If it is selective: when the last of its guards was tested."""
 
 
 PLAINLY = Context()

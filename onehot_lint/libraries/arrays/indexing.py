@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onehot_lint.facts.arrays import FEW_ROWS, SPLIT_MASK, Array, Form, Labels, Scores
-from onehot_lint.facts.shapes import MATRIX, ONE, UNKNOWN_SHAPE, Shape, difference
+from onehot_lint.facts.shapes import MATRIX, ONE, UNKNOWN_SHAPE, VECTOR, Shape, difference
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import formulas
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
@@ -152,6 +152,29 @@ def take(call: Call) -> Value | None:
     flattens = call.short_name == "take" and array.rank != 1
     call.ignore("validate_indices")
     return rows(call, array, call.value(1, "indices")) if axis_of(call, 2, None if flattens else 0) == 0 else None
+
+
+@library.function("tensorflow.boolean_mask")
+def boolean_mask(call: Call) -> Value | None:
+    array, mask = adopted(call, as_array(call, call.value(0, "tensor"))), as_array(call, call.value(1, "mask"))
+    return rows(call, array, passed(call, mask, dtype="bool")) if axis_of(call, 2, 0) == 0 else None
+
+
+@library.function("torch.masked_select")
+@library.method("array", "masked_select")
+def masked_select(call: Call) -> Value:
+    call.value(1, "mask").trail.use(call.site, "index", call.args)
+    made = subset(call, adopted(call, as_array(call, call.value(0, "input"))), by_value=True, shape=VECTOR, many=False)
+    made.trail.reorders = True
+    return without_classes(made)
+
+
+@library.function("torch.index_select")
+@library.method("array", "index_select")
+def index_select(call: Call) -> Value | None:
+    array, ids = adopted(call, as_array(call, call.value(0, "input"))), as_labels(call, call.value(2, "index"))
+    ids = ids if ids.rank == 1 else Labels(call.passing(ids), VECTOR, "int64")
+    return rows(call, array, ids) if axis_of(call, 1) == 0 else None
 
 
 def element(call: Call, array: Array, particular: bool = False) -> Array:

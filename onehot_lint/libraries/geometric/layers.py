@@ -5,6 +5,7 @@ from __future__ import annotations
 from onehot_lint.facts.arrays import Array, Head, Scores
 from onehot_lint.facts.modules import HeadApplied
 from onehot_lint.facts.shapes import MATRIX, Shape
+from onehot_lint.flow import escapes
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.heads import changed_attributes, new_logits
@@ -13,12 +14,28 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import flag, integer
-from onehot_lint.values.trail import Step
+from onehot_lint.values.trail import OUT_OF_VIEW, Step
 
 CONVOLUTION, _LOGITS = "geometric.convolution", "<logits>"
 LAYERS = ("GCNConv", "SAGEConv", "GraphConv", "ChebConv", "SGConv", "TAGConv", "GATConv", "GATv2Conv")
 NETWORKS = ("GCN", "GraphSAGE", "GAT", "GIN")
 _OF_THE_GRAPH = ("in_channels", "K", "improved", "cached", "add_self_loops", "bias", "dropout", "edge_dim")
+
+_OWN_LAYER = "geometric.message passing"
+
+for home in ("nn", "nn.conv", "nn.conv.message_passing"):
+    library.base_kinds[f"torch_geometric.{home}.MessagePassing"] = (_OWN_LAYER, MODULE)
+
+
+@library.method(_OWN_LAYER, "propagate", "edge_updater")
+def propagate(call: Call) -> None:
+    """It runs the layer's other methods, which are not followed."""
+    call.ignore_others()
+    why = "an attribute that `message` or `update` may have set"
+    escapes.forget_stored(call.flow, call.instance, call.site, why, ("__init__", "forward"))
+    for arg in (*call.args, *call.keywords.values()):
+        escapes.use(arg.value, call.site, OUT_OF_VIEW)
+    escapes.hand_out(call.flow, call.instance, with_methods=True)
 
 
 @library.function(*LAYERS, within=("torch_geometric.nn", "torch_geometric.nn.conv"))

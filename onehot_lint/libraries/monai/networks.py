@@ -1,11 +1,12 @@
-"""Its segmentation networks that always give one tensor of logits."""
+"""Its networks that always give one tensor of logits."""
 
 from __future__ import annotations
 
 from onehot_lint.flow.escapes import FORGET, REWIRE
 from onehot_lint.flow.library import ANY, Call
+from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.criteria import PixelHead
-from onehot_lint.libraries.arrays.heads import changed_attributes
+from onehot_lint.libraries.arrays.heads import changed_attributes, stock_head, through_head
 from onehot_lint.libraries.arrays.modules import MODULE
 from onehot_lint.libraries.arrays.parts import inner_part
 from onehot_lint.libraries.registry import library
@@ -22,6 +23,10 @@ NETWORKS = {
     # Its first parameter differs between releases.
     "SwinUNETR": "",
 }
+CLASSIFIERS = {
+    **{f"DenseNet{depth}": "spatial_dims in_channels out_channels" for depth in ("", 121, 169, 201, 264)},
+    "EfficientNetBN": "model_name pretrained progress spatial_dims in_channels num_classes",
+}
 IN_SPACE = ("SegResNet", "BasicUNet", "VNet", "UNETR", "SwinUNETR")
 """These have three axes unless they are told otherwise."""
 
@@ -37,10 +42,30 @@ def network(call: Call) -> Value | None:
     return Instance(call.site, (MODEL, MODULE), {_HEAD: PixelHead(call.site, width, axes)})
 
 
+@library.function("UnetOutBlock", within=("monai.networks.blocks", "monai.networks.blocks.dynunet_block"))
+def output_block(call: Call) -> Value | None:
+    call.parameters("spatial_dims in_channels out_channels dropout")
+    call.ignore("in_channels", "dropout")
+    axes, width = integer(call.value(None, "spatial_dims")), call.given(None, "out_channels")
+    return Instance(call.site, (MODEL, MODULE), {_HEAD: PixelHead(call.site, width, axes)}) if width and axes else None
+
+
+@library.function(*CLASSIFIERS, within=("monai.networks.nets",))
+def classifier(call: Call) -> Value | None:
+    call.parameters(CLASSIFIERS[call.short_name])
+    width = call.given(None, "out_channels", "num_classes")
+    call.ignore_others()
+    return width and Instance(call.site, (MODEL, MODULE), {_HEAD: stock_head(call, width)})
+
+
 @library.method(MODEL, "forward")
 def output(call: Call) -> Value | None:
     head = call.instance.fields[_HEAD]
-    return head.logits(call) if isinstance(head, PixelHead) and not changed_attributes(call.instance) else None
+    if changed_attributes(call.instance):
+        return None
+    if isinstance(head, Instance):
+        return through_head(call, _HEAD, as_array(call, call.value(1, "x", "inputs")).many)
+    return head.logits(call) if isinstance(head, PixelHead) else None
 
 
 library.attribute(MODEL, ANY)(inner_part)

@@ -49,15 +49,19 @@ def add_argument(call: Call) -> None:
     name = text(call.value(None, "dest")) or spelt.lstrip("-").replace("-", "_")
     default = call.option(None, "default", _SWITCHES.get(text(call.value(None, "action")) or ""))
     required = not spelt.startswith("-") or flag(call.option(None, "required", False)) is not False
-    converted = (
-        text(default) is not None and getattr(call.value(None, "type"), "name", "builtins.str") != "builtins.str"
-    )
+    converted = (word := text(default)) is not None and not _keeps(call.value(None, "type"), word)
     is_overridden = _OVERRIDDEN in call.instance.fields and not call.has("default")
     if required or converted or is_overridden or name in call.instance.fields:
         default = call.unknown("a command-line argument with no plain default")
     elif isinstance(default, Const) and "default" not in call.keywords:
         default = Const(default.value, call.site)
     call.write(call.instance, name, resting_on(default, Basis.SOFT))
+
+
+def _keeps(converter: Value, word: str) -> bool:
+    """A default that is text goes through `type`."""
+    results = {"builtins.str": word, "builtins.str.lower": word.lower(), "builtins.str.upper": word.upper()}
+    return results.get(getattr(converter, "name", "builtins.str")) == word
 
 
 @library.method(PARSER, "set_defaults")

@@ -17,6 +17,7 @@ from onehot_lint.rules.shared.telling import Note, called, fit_notes, label_note
 from onehot_lint.values.base import Arg
 from onehot_lint.values.trail import Site
 
+_OF_THE_LAST_ACTIVATION = (Clash.PROBABILITIES_FOR_LOGARITHMS, Clash.NORMALISED_TWICE, Clash.SIGMOID_TWICE)
 _PREDICTS = frozenset({Verb.PREDICT, Verb.CALL})
 
 
@@ -35,6 +36,8 @@ class Fault(NamedTuple):
     """It is dropped if an earlier rule has explained any of these."""
     consequences: Sequence[Hashable] = ()
     """What else it explains."""
+    is_under_one_guard: bool = False
+    """Its cause is written beside the call, so it is a fault whichever way the guards go."""
 
     @property
     def is_expected(self) -> bool:
@@ -44,6 +47,8 @@ class Fault(NamedTuple):
     @property
     def may_be_guarded_against(self) -> bool:
         """A test that chooses how a value is consumed may stand for the very form that it has."""
+        if self.is_under_one_guard:
+            return False
         about = [each for each in self.subjects if isinstance(each, Event)]
         is_of_form = self.harm.severity == "error" or any(isinstance(each, LossApplied) for each in self.runs)
         return is_of_form and any(events and all(e.context.selective for e in events) for events in (self.runs, about))
@@ -72,7 +77,15 @@ def of_labels(found: Clashing, site: Site, message: str, help: str, *changes: Ch
 
 def of_scale(found: Clashing, site: Site, message: str, help: str, *changes: Change, label: str = "") -> Fault:
     notes = story(found.uses, with_labels=False)
-    return Fault(found.harm, site, message, help, changes, found.uses, notes, label, activations(found.uses))
+    subjects = activations(found.uses)
+    is_local = found.clash in _OF_THE_LAST_ACTIVATION and any(map(_is_activated_beside, found.uses))
+    return Fault(found.harm, site, message, help, changes, found.uses, notes, label, subjects, (), is_local)
+
+
+def _is_activated_beside(use: LossApplied) -> bool:
+    """In the function that calls the loss, and since its last guard, which may ask about any other activation."""
+    applied = use.scores.activator and use.scores.activator.applied
+    return applied is not None and applied.frame is use.site.frame and applied.tick > use.context.chosen_at
 
 
 def of_fit(fit: EstimatorUsed, clash: Clash, message: str, help: str, *changes: Change) -> Fault:
