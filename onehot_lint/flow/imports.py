@@ -154,8 +154,8 @@ def member(flow: Interpreter, module: Module, name: str, site: Site) -> Value:
         if (candidate := flow.library.external(f"{star}.{name}")).name in flow.library.functions:
             return candidate
     package = place(module.path)[1]
-    if is_package(module.path) and flow.library.is_modelled(package) and _has_no_other_names(module):
-        # A folder such as `datasets/` or `examples/jax/` only has the library's name, so Python finds the library.
+    if flow.library.is_modelled(package) and _has_no_other_names(module):
+        # A data folder `datasets/` or a module `app/transformers.py` only has the name of the library that is meant.
         return flow.library.external(f"{package}.{name}")
     return module.missing.setdefault(name, Unknown(site, "a name that its module does not define, or cannot be read"))
 

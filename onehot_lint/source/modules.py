@@ -117,11 +117,15 @@ class ModuleFinder:
             names = self.listing(folder)
             homes = [folder] if PACKAGE_FILE not in names and f"{parts[0]}.py" in names else []
         script = f"{parts[0]}.py"
+        without_code: list[str] = []
         for home in homes:
             names = self.listing(home)
             if (parts[0] in names or script in names) and (found := self._descend(home, parts)):
-                return found
-        return []
+                # A folder of saved weights named `models` gives way to a module further along the path.
+                if found[-1].endswith(".py") or any(name.endswith(".py") for name in self.listing(found[-1])):
+                    return found
+                without_code = without_code or found
+        return without_code
 
     def _descend(self, folder: str, parts: list[str]) -> list[str]:
         found: list[str] = []
