@@ -42,6 +42,10 @@ WORD_IDS = "word ids, numbered from 1"
 """The note of a step that makes them. Its parent is the tokenizer."""
 EVERY_STEP = "an output for every step"
 """The note of a step of a recurrent layer. Its site is the option that asks for them."""
+SAMPLES_SECOND = "the samples are on the second axis"
+"""The note of a step of a recurrent layer that puts the steps, or its own layers, first."""
+OWN_WIDTH = "normalised here"
+"""The note of a step of a layer that keeps the width of its input, but has to be told it."""
 ONE_ROW = "the value of one row"
 """The note of a step whose site is written for a single sample, though the value stands for all of them."""
 PRINTED = "the saved output of this tells what it holds"
@@ -88,6 +92,10 @@ class Array(Value):
     @property
     def rank(self) -> int | None:
         return self.shape.rank
+
+    @property
+    def may_be_batch_of_one(self) -> bool:
+        return self.batch and not self.many
 
     @property
     def floating(self) -> bool | None:

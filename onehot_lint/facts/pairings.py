@@ -87,7 +87,7 @@ def pairs_samples(program: Program, event: Crossed) -> bool:
     if structure.adds_axis(event.column_at.node) or (isinstance(vector, Labels) and vector.counts_up):
         return False
     given = [each for each in (vector, column) if not provenance.is_predicted(program, each)]
-    if len(given) != 1:
+    if len(given) != 1 or (given[0].may_be_batch_of_one and rows == [None, None]):
         return False
     return given[0].many or given[0].batch or None not in rows or provenance.is_truth(program, given[0])
 

@@ -62,6 +62,12 @@ def by_threshold(program: Program, scores: Scores) -> bool:
     return any(each.verb in CUTS for each in of_head(program, scores))
 
 
+def is_flattened(program: Program, scores: Scores) -> bool:
+    """Into a vector, which has one number a sample only while the head has one unit."""
+    steps = (step for each in program.outputs(scores) for step in uses.passed_on(each.trail))
+    return any(uses.name_of(step.site) in ("flatten", "ravel") for step in steps)
+
+
 def of_each_loss(program: Program, use: LossApplied) -> list[Reader]:
     """Who reads the values of an unreduced loss one by one, as a mask or a weight does."""
     results = [each.loss for each in program.all(LossComputed) if each.site is use.site and use.row.unreduced]

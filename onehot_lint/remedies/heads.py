@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from onehot_lint.facts import counts, forms, readings, uses
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import OWN_WIDTH, Array, Form, Labels, Scores
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.modules import HeadApplied
 from onehot_lint.facts.program import head_place
@@ -54,6 +55,8 @@ def set_width(plan: Plan, use: LossApplied, units: int | None = None, per_label:
     count = Const(units) if units else needed_width(plan.program.splits(use))
     # A reshape may repeat the head's width as a number of its own.
     need(is_same(head.width.value, need(scores.width)) and difference(count, scores.width) != 0)
+    since_head = takewhile(lambda step: step.site is not head.site, scores.trail.ancestry())
+    need(all(step.note != OWN_WIDTH for step in since_head))
     # After a relu, it is a hidden layer, and the last one is missing.
     need(scores.before is None or scores.before.activation != "relu")
     intent = set_setting(scores, head.site, head.width, lambda site: [written(plan, count, site)])
@@ -66,6 +69,7 @@ def set_width(plan: Plan, use: LossApplied, units: int | None = None, per_label:
         need(not readings.by_class(plan.program, scores))
     elif use.units == 1 and not per_label:
         plan.ruins(readings.of_head(plan.program, scores), CUTS)
+        need(not readings.is_flattened(plan.program, scores))
     revise_scores(plan, use, [intent], lambda each: _resized(each, count))
     for each in plan.program.set_at(intent.site):
         _need_nothing_else_sized(plan.state(each), count)

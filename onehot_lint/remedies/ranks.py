@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from onehot_lint.facts import uses
-from onehot_lint.facts.arrays import EVERY_STEP, Scores
+from onehot_lint.facts.arrays import EVERY_STEP, SAMPLES_SECOND, Scores
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.shapes import Shape, difference
@@ -17,6 +19,8 @@ from onehot_lint.source import structure
 from onehot_lint.values.base import replace
 from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import Site
+
+_MOVES = ("permute", "transpose", "swapaxes", "movedim", "view", "reshape", "unsqueeze")
 
 
 def _flat(scores: Scores) -> Scores:
@@ -79,12 +83,22 @@ def pool_head(plan: Plan, use: LossApplied) -> str:
     scores, runs = use.scores, head_runs(plan, use.scores)
     need(all(not each.listed and each.scores.rank == scores.rank for each in runs))
     need(all(each.scores.class_axis == scores.class_axis for each in runs) and scores.activation == "linear")
-    rank = need(scores.rank)
-    axes = tuple(axis for axis in range(1, rank) if axis != rank + need(scores.class_axis))
+    rank, samples = need(scores.rank), _sample_axis(scores)
+    axes = tuple(axis for axis in range(rank) if axis not in (samples, rank + need(scores.class_axis)))
     dialect = dialect_at(plan, use.dialect.tensors, runs[0].site)
     _revise(plan, use, Wrap(runs[0].site, spelt(dialect, Op.MEAN, axis=str(axes if len(axes) > 1 else axes[0]))))
-    plan.assume("the first axis runs over the samples")
+    plan.assume(f"the {('first', 'second')[samples]} axis runs over the samples")
     return "average the scores over the steps or pixels"
+
+
+def _sample_axis(scores: Scores) -> int:
+    """A recurrent layer may have put the samples second. Once its axes are moved, they may be anywhere."""
+    steps = list(scores.trail.ancestry())
+    if scores.many or all(step.note != SAMPLES_SECOND for step in steps):
+        return 0
+    since = takewhile(lambda step: step.note != SAMPLES_SECOND, steps)
+    need(scores.rank == 3 and all(len(step.parents) == 1 and uses.name_of(step.site) not in _MOVES for step in since))
+    return 1
 
 
 @change

@@ -53,14 +53,14 @@ def each_array(call: Call, value: Value, change: Callable[[Array], Value], depth
     return change(as_array(call, value))
 
 
-def batched(call: Call, array: Array) -> Array:
-    made = passed(call, array, shape=array.shape.stacked(), many=True, batch=True)
+def batched(call: Call, array: Array, many: bool = True) -> Array:
+    made = passed(call, array, shape=array.shape.stacked(), many=many, batch=True)
     return replace(made, complete=False, blank=None) if isinstance(made, Labels) else made
 
 
-def batch_of_rows(call: Call, array: Array, **changes: Any) -> Array:
+def batch_of_rows(call: Call, array: Array, many: bool = True, **changes: Any) -> Array:
     """Unlike `batched`, it is given an array that has an axis for the samples already."""
-    made = passed(call, array, shape=array.shape.with_rows(None), many=True, batch=True, **changes)
+    made = passed(call, array, shape=array.shape.with_rows(None), many=many, batch=True, **changes)
     return replace(made, complete=False) if isinstance(made, Labels) else made
 
 

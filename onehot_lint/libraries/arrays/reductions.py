@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import NOISE, Array, Form, Labels, Scores, source_of
 from onehot_lint.facts.events import Decoded
 from onehot_lint.facts.shapes import DISTINCT, LARGEST, ONE, UNKNOWN_SHAPE, Shape
@@ -32,8 +33,18 @@ def _reduced(call: Call, array: Array, default_axis: int | None = None) -> Shape
         return Shape() if keeps is False else UNKNOWN_SHAPE
     axis = axis_of(call, 1, default_axis)
     if keeps is False:
-        return array.shape.without(axis)
+        return UNKNOWN_SHAPE if _may_be_matrix(array) else array.shape.without(axis)
     return array.shape.with_last(ONE) if keeps and array.shape.from_end(axis) == -1 else UNKNOWN_SHAPE
+
+
+def _may_be_matrix(array: Array) -> bool:
+    """A sparse matrix, and the `np.matrix` that `todense` gives, keep the axis that is reduced."""
+    if not isinstance(array, Labels) or not array.is_rows or array.backend not in ("numpy", None):
+        return False
+    for step in array.trail.ancestry(passing_only=True):
+        if (name := uses.name_of(step.site)) in ("todense", "toarray", "array", "asarray"):
+            return name == "todense"
+    return array.sparse
 
 
 @operation("argmax", on_unknown=True)

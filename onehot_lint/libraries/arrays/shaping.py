@@ -126,7 +126,7 @@ def squeeze(call: Call) -> Value:
     shape, axis, at = array.shape, axis_of(call, 1), _class_axis(array)
     if call.given(1, "axis", "dim") is None:
         dims = tuple(dim for dim in shape.dims if integer(dim) != 1)
-        may_be_single = array.batch and not array.many
+        may_be_single = array.may_be_batch_of_one
         unsure = shape.open or any(integer(dim) is None for dim in dims[not may_be_single :])
         kept_last = (integer(shape.last) or 2) != 1 and at == -1 and bool(shape.dims)
         last = dims[-1:] if kept_last and (integer(shape.last) or (isinstance(array, Labels) and array.is_rows)) else ()
@@ -177,6 +177,7 @@ def transpose(call: Call) -> Value:
     dims, at = (None,) * (rank - len(array.shape.dims)) + array.shape.dims, _class_axis(array)
     moved = order.index(rank + at) - rank if at and rank + at in order else None
     made = reshaped(call, array, Shape(tuple(dims[axis] for axis in order)), moved)
+    made = made if order[:1] == [0] else replace(made, many=False)
     return replace(made, axis=None) if isinstance(made, Scores) else made
 
 

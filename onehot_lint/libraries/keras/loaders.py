@@ -53,8 +53,12 @@ def augmenter(call: Call) -> Value:
 library.method(AUGMENTER, "__setattr__")(set_option)
 
 
+def _takes_many(call: Call) -> bool:
+    return integer(call.value(None, "batch_size")) != 1
+
+
 def _batch(call: Call, array: Array) -> Array:
-    return batch_of_rows(call, array, backend="numpy")
+    return batch_of_rows(call, array, _takes_many(call), backend="numpy")
 
 
 @library.method(AUGMENTER, "flow")
@@ -64,10 +68,10 @@ def flow(call: Call) -> Value:
     inputs = call.unknown("several inputs") if isinstance(given, Seq) else _batch(call, as_array(call, given))
     if labels is None:
         return Feed(ITERATOR, call.unknown() if call.partial else inputs, call.step(""))
-    weights, sites = _weights(call, "sample_weight"), [call.site, labels.site, call.site]
+    weights, sites, many = _weights(call, "sample_weight"), [call.site, labels.site, call.site], _takes_many(call)
 
     def batch(call: Call) -> Value:
-        parts = [inputs, _batch(call, as_array(call, labels.value)), *weights]
+        parts = [inputs, batch_of_rows(call, as_array(call, labels.value), many, backend="numpy"), *weights]
         return Seq("tuple", call.site, Items(parts), sites[: len(parts)])
 
     return view(call, ITERATOR, call.step(""), [labels.value], batch)
@@ -89,7 +93,7 @@ def time_series(call: Call) -> Value | None:
     targets = call.given(1, "targets")
     if targets is None or is_none(call.value(5, "batch_size")):
         return None
-    inputs, labels = Array(call.step(""), many=True, batch=True), _batch(call, as_array(call, targets.value))
+    inputs, labels = _inputs(call), _batch(call, as_array(call, targets.value))
     batch = Seq("tuple", call.site, Items([inputs, labels]), [call.site, targets.site])
     return Feed(ITERATOR if call.short_name == "TimeseriesGenerator" else TF_DATASET, batch, call.step(""))
 
@@ -125,7 +129,7 @@ def _labels(call: Call, loader: Loader, backend: str) -> Value:
     """What one batch holds in each mode."""
     keyword, mode = loader.mode_keyword, loader.mode
     trail = call.step(f'{keyword}="{mode}"' + ("" if loader.mode_arg else ", the default"))
-    ids = replace(class_ids(trail, loader.classes, VECTOR), complete=False, batch=True)
+    ids = replace(class_ids(trail, loader.classes, VECTOR), complete=False, many=_takes_many(call), batch=True)
     ids = resting_on(ids, basis_of(loader.mode_arg and loader.mode_arg.value))
     ids = replace(ids, backend="tensorflow" if backend == "tensorflow" else "numpy", dtype="float32")
     if mode == "categorical":
@@ -139,8 +143,12 @@ def _labels(call: Call, loader: Loader, backend: str) -> Value:
     return call.unknown(f"{keyword} is not one that the analysis knows")
 
 
+def _inputs(call: Call) -> Array:
+    return Array(call.step(""), many=_takes_many(call), batch=True)
+
+
 def _images(call: Call) -> Array:
-    return Array(call.step(""), of_rank(4), many=True, batch=True)
+    return replace(_inputs(call), shape=of_rank(4))
 
 
 @library.method(AUGMENTER, "flow_from_directory")
@@ -250,7 +258,7 @@ def one_batch(call: Call) -> Value:
 @library.function(*(f"keras.{kind}_dataset_from_directory" for kind in ("image", "text", "audio")))
 def dataset_from_directory(call: Call) -> Value:
     loader = _loader(call, "label_mode", "int", "class_names")
-    inputs = _images(call) if call.short_name.startswith("image") else Array(call.step(""), many=True, batch=True)
+    inputs = _images(call) if call.short_name.startswith("image") else _inputs(call)
     labels = _labels(call, loader, "tensorflow")
     if text(call.option(None, "labels", "inferred")) != "inferred" and isinstance(labels, Labels):
         # The labels are the caller's own numbers.

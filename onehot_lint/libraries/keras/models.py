@@ -16,7 +16,7 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Unknown, Value, replace
 from onehot_lint.values.containers import Dict, Items, Seq
 from onehot_lint.values.objects import External, Function, Instance
-from onehot_lint.values.scalars import Const, is_none, text
+from onehot_lint.values.scalars import Const, integer, is_none, text
 
 MODEL, SEQUENTIAL, CUSTOM_LAYER = "keras.model", "keras.sequential", "keras.custom layer"
 LAYERS, OUTPUTS, COMPILED, BUILT = "<layers>", "<outputs>", "<compiled>", "<built>"
@@ -135,13 +135,19 @@ def predict(call: Call) -> Value:
     call.ignore_others()
     if call.name == "__call__" and overrides(model, "call"):
         return _run_call(call, model, call.rest(1), call.named())
-    streamed = "feed" in inputs.kinds
-    batch = Array(inputs.trail, many=True) if streamed else inputs
+    is_feed = "feed" in inputs.kinds
+    streamed = is_feed and not _takes_one_sample(call, inputs)
+    batch = Array(inputs.trail, many=streamed) if is_feed else inputs
     if call.name != "__call__" and overrides(model, "predict_step"):
         call.invoke(call.member(model, "predict_step"), call.unknown("a batch in the form that Keras chooses"))
         return call.unknown("a model with its own predict_step")
     result = outputs(call, model, batch)
     return _predicted(call, result, inputs, streamed)
+
+
+def _takes_one_sample(call: Call, feed: Value) -> bool:
+    parts = (each for element in feed.parts() for each in (element, *element.parts()) if isinstance(each, Array))
+    return integer(call.value(None, "steps")) == 1 and not any(each.many for each in parts)
 
 
 def _predicted(call: Call, result: Value, inputs: Value, streamed: bool) -> Value:

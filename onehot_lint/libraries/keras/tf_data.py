@@ -11,7 +11,7 @@ from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, join_all, replace
 from onehot_lint.values.containers import Container, Dict, Items, Seq, tuple_of, unpacked
 from onehot_lint.values.objects import Instance
-from onehot_lint.values.scalars import Const, text
+from onehot_lint.values.scalars import Const, integer, text
 
 _KEEPS_ELEMENTS = "tf.transformation"
 _MAKERS = ("tensorflow.data.Dataset",)
@@ -99,7 +99,9 @@ def regrouped(call: Call) -> Value:
             return array.selected()
         if call.name == "padded_batch" and array.rank != 0 and isinstance(array, Labels) and not array.is_rows:
             array = replace(array, low=None, high=None, exact=False, levels=None, classes=None)
-        return element(call, array) if call.name == "unbatch" else batched(call, array)
+        if call.name == "unbatch":
+            return element(call, array)
+        return batched(call, array, many=integer(call.value(1, "batch_size")) != 1)
 
     return replace(feed, element=each_array(call, feed.element, change), trail=call.passing(feed))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from onehot_lint.facts.arrays import Array, Form, Labels, Table
 from onehot_lint.facts.events import EstimatorUsed
-from onehot_lint.facts.shapes import VECTOR
+from onehot_lint.facts.shapes import ONE, VECTOR, Shape
 from onehot_lint.facts.sides import RowsSplit
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import tables
@@ -81,10 +81,12 @@ def split(call: Call) -> Value:
     if target and "Stratified" in name and name.endswith("KFold"):
         call.emit(_by_class(call, name, call.instance, target))
 
-    def positions() -> Labels:
-        return Labels(call.step(""), VECTOR, "int64", "numpy", True, form=Form.INDEX, mixed=True)
+    def positions(many: bool) -> Labels:
+        return Labels(
+            call.step(""), VECTOR if many else Shape((ONE,)), "int64", "numpy", many, form=Form.INDEX, mixed=True
+        )
 
-    return stream_of(call.site, tuple_of(call.site, positions(), positions()))
+    return stream_of(call.site, tuple_of(call.site, positions(True), positions(name != "LeaveOneOut")))
 
 
 @library.function("sklearn.utils.class_weight.compute_class_weight", "sklearn.utils.compute_class_weight")

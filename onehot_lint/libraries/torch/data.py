@@ -176,7 +176,7 @@ def _collated(call: Call, array: Array, many: bool) -> Array:
     if array.backend == "python" and array.rank != 0:
         # A list is collated item by item, into a list of tensors.
         return Array(call.step("", array))
-    return replace(batched(call, array), backend="torch", many=many)
+    return replace(batched(call, array, many), backend="torch")
 
 
 def _converted(call: Call, array: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Activation, Activator, Head, Scores
+from onehot_lint.facts.arrays import OWN_WIDTH, SAMPLES_SECOND, Activation, Activator, Head, Scores
 from onehot_lint.facts.modules import HeadApplied
 from onehot_lint.facts.shapes import MATRIX, UNKNOWN_SHAPE, Shape, of_rank
 from onehot_lint.flow.library import Call
@@ -83,7 +83,10 @@ def _unchanged(run: Run) -> Value:
 
 @EFFECTS.of(r"(Lazy|Sync)?(Batch|Instance|Layer|Group|RMS)Norm(\dd)?")
 def _normalisation(run: Run) -> Value:
-    return normalised(run.call, run.made, run.array)
+    made = normalised(run.call, run.made, run.array)
+    if not run.made.short_name.startswith("Lazy"):
+        made.trail.note = OWN_WIDTH
+    return made
 
 
 @EFFECTS.of("(Adaptive)?(Max|Avg)Pool[123]d")
@@ -132,7 +135,9 @@ def _recurrent(run: Run) -> Value:
     batched = len(array.shape.dims) == 3 or (tokens and array.many and flag(run.made.value(4, "batch_first")))
     shape = of_rank(3) if batched else MATRIX if array.rank == 2 else Shape(MATRIX.dims, open=True)
     steps = plain(call, array, shape=array.shape.with_last(None) if array.rank == 3 else shape)
-    state = plain(call, array, shape=shape, many=False)
+    state = plain(call, array, shape=shape, many=False, trail=call.step(SAMPLES_SECOND, array))
+    if not array.many and flag(run.made.option(4, "batch_first", False)) is False:
+        steps.trail.note = SAMPLES_SECOND
     return tuple_of(call.site, steps, tuple_of(call.site, state, state) if run.made.short_name == "LSTM" else state)
 
 

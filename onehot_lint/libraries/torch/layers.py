@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
+from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Array, Scores
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
@@ -129,8 +130,11 @@ def _bounds_in_place(layer: Layer) -> bool:
 
 
 def _is_resized(layer: Layer) -> bool:
-    """New data of another shape would come with a new `out_features`, or the layer would misreport itself."""
+    """New data is taken to have the old shape, unless it was joined from parts or comes with a new size."""
     written = layer.state.fields
     weight = layer.trail.memory and layer.trail.memory.fields.get("{}.weight")
-    has_new_data = weight and weight.trail.memory and "stored .data" in weight.trail.memory.fields
-    return _NEW_WEIGHT in written or bool(has_new_data and _NEW_SIZE in written)
+    data = weight.trail.memory.fields.get("stored .data") if weight and weight.trail.memory else None
+    if data is None or _NEW_WEIGHT in written:
+        return _NEW_WEIGHT in written
+    steps = (data.trail, *data.trail.parents)
+    return _NEW_SIZE in written or any(uses.name_of(step.site) in ("cat", "concat", "vstack") for step in steps)

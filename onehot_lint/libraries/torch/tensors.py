@@ -50,11 +50,20 @@ def chunks(call: Call) -> Value | None:
 
 @library.method("array", "masked_fill")
 def masked(call: Call) -> Value:
-    call.ignore(1, 2, "mask", "value")
-    array = as_array(call, call.first)
+    call.ignore(2, "value")
+    array, mask = as_array(call, call.first), as_array(call, call.value(1, "mask"))
+    if _spreads(array.shape, mask.shape):
+        return plain(call, array, shape=UNKNOWN_SHAPE, dtype=array.dtype, many=False)
     if is_logits(array):
         return replace(array, trail=call.step("", array))
     return marked(call, _with_filler(call, array, array.shape), call.arg(2, "value"))
+
+
+def _spreads(shape: Shape, mask: Shape) -> bool:
+    """The mask has more axes, or a longer one, and the result takes them."""
+    pairs = zip(shape.dims[::-1], mask.dims[::-1], strict=False)
+    is_longer = any(integer(size) == 1 and (integer(other) or 0) > 1 for size, other in pairs)
+    return is_longer or (not shape.open and len(mask.dims) > len(shape.dims))
 
 
 def _with_filler(call: Call, array: Array, shape: Shape) -> Array:
