@@ -40,6 +40,7 @@ from onehot_lint.remedies.encoders import squeeze_before_encoding
 from onehot_lint.remedies.heads import for_one_class_a_sample, set_width
 from onehot_lint.remedies.plan import Change
 from onehot_lint.remedies.ranks import fit_reshape
+from onehot_lint.remedies.spelling import literal_of
 from onehot_lint.remedies.two_classes import for_two_classes, one_sigmoid_unit, two_units
 from onehot_lint.remedies.widths import widen_to_head
 from onehot_lint.rules.shared.fault import Fault, activations, of_labels, unless_idle
@@ -116,14 +117,15 @@ def _help(found: Clashing) -> str:
 
 def _may_not_hold_its_labels(use: LossApplied) -> bool:
     """An encoder that is narrower than the head may be the one with the wrong count."""
-    encoding = use.truth.encoding
-    if (
-        not isinstance(encoding, IndexEncoded)
-        or encoding.inferred
-        or (difference(use.truth.width, use.scores.width) or 0) >= 0
-    ):
+    rows, encoding = use.truth, use.truth.encoding
+    if (difference(rows.width, use.scores.width) or 0) >= 0:
         return False
-    return encoding.labels.high is None or encoding.labels.high >= (integer(use.truth.width) or 0)
+    if isinstance(encoding, IndexEncoded):
+        ids, is_chosen = encoding.labels, not encoding.inferred
+    else:
+        # Rows that are made by hand have no encoder, but may have a width that was written as a number.
+        ids, is_chosen = rows, rows.form is Form.ONE_HOT and rows.width is not None and bool(literal_of(rows.width))
+    return is_chosen and (ids.high is None or ids.high >= (integer(rows.width) or 0))
 
 
 def _changes(found: Clashing) -> list[Change]:
