@@ -9,7 +9,7 @@ from onehot_lint.facts.shapes import ONE, UNKNOWN_SHAPE, VECTOR, Dim, Shape
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array, hull
 from onehot_lint.libraries.arrays.memory import view_of
-from onehot_lint.libraries.arrays.shaping import reshaped
+from onehot_lint.libraries.arrays.shaping import counts_rows, reshaped
 from onehot_lint.libraries.arrays.subscripts import parts_of
 from onehot_lint.libraries.arrays.support import (
     MODULES,
@@ -130,11 +130,11 @@ def stack(call: Call) -> Value:
 @library.function("numpy.split", "numpy.array_split", "tensorflow.split")
 def split(call: Call) -> Value | None:
     array = adopted(call, as_array(call, call.first))
-    call.ignore(1, "indices_or_sections", "num_or_size_splits")
+    many = array.many and not counts_rows(call.value(1, "indices_or_sections", "num_or_size_splits"), array)
     by_value = not (isinstance(array, Labels) and array.mixed)
     if axis_of(call, 2, 0) != 0:
         return None
-    return stream_of(call.site, view_of(array, subset(call, array, by_value)), "list")
+    return stream_of(call.site, view_of(array, subset(call, array, by_value, many=many)), "list")
 
 
 @library.function("numpy.delete")

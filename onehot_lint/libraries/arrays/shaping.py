@@ -59,7 +59,7 @@ def reshape(call: Call) -> Value:
     wide = len(shape.dims) <= 2 if isinstance(array, Scores) else isinstance(array, Labels) and array.is_rows
     change = difference(shape.last, array.shape.last)
     same_last = change == 0 or (change is None and wide and shape.last is not None and integer(shape.last) != 1)
-    if shape.rank == 2 and shape.last is None and _counts_rows(shape.rows, array):
+    if shape.rank == 2 and shape.last is None and counts_rows(shape.rows, array):
         made = _as_matrix(call, array, shape.rows)
     else:
         made = reshaped(call, array, shape, -1 if same_last and _class_axis(array) == -1 else None)
@@ -68,7 +68,7 @@ def reshape(call: Call) -> Value:
     return _noting_rows(call, array, replace(made, many=array.many and integer(shape.rows) != 1))
 
 
-def _counts_rows(count: Dim, array: Array) -> bool:
+def counts_rows(count: Dim, array: Array) -> bool:
     """The size of a batch need not, since the choices or steps of its samples may have been folded into the rows."""
     recipe = count and count.trail.recipe
     if recipe and recipe.template in ("len({})", "{}.shape[0]") and isinstance(recipe.operand, Array):

@@ -10,7 +10,7 @@ from onehot_lint.libraries.arrays.conversion import as_array, as_labels
 from onehot_lint.libraries.arrays.creation import shape_of
 from onehot_lint.libraries.arrays.fillers import marked
 from onehot_lint.libraries.arrays.memory import view_of
-from onehot_lint.libraries.arrays.shaping import reshaped
+from onehot_lint.libraries.arrays.shaping import counts_rows, reshaped
 from onehot_lint.libraries.arrays.support import axis_of, passed, plain, subset
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
@@ -44,7 +44,7 @@ def chunks(call: Call) -> Value | None:
         return stream_of(call.site, view_of(array, Array(call.step("", array), backend="torch")), "tuple")
     by_value = not (isinstance(array, Labels) and array.mixed)
     size = call.value(1, "chunks", "split_size", "split_size_or_sections")
-    many = call.short_name == "chunk" or integer(size) != 1
+    many = not counts_rows(size, array) if call.short_name == "chunk" else integer(size) != 1
     return stream_of(call.site, view_of(array, subset(call, array, by_value, many=many, batch=True)), "tuple")
 
 
