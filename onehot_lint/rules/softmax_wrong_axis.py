@@ -92,4 +92,6 @@ def _keeps_classes(use: LossApplied) -> bool:
 
 
 def _has_many_labels(use: LossApplied) -> bool:
-    return use.truth.is_ids and use.truth.rank == 1 and use.truth.many and not use.truth.floating
+    truth = use.truth
+    is_one_a_row = truth.rank == 1 or (truth.rank == 2 and truth.shape.is_column)
+    return truth.is_ids and is_one_a_row and truth.many and not truth.floating
