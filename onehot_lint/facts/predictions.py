@@ -10,8 +10,9 @@ from onehot_lint.facts.arrays import Array, Form, Labels, Scores, source_of
 from onehot_lint.facts.clashes.scoring import Side, sides
 from onehot_lint.facts.events import CategoryEncoded, Decoded, EstimatorUsed, Event, LossApplied, MetricApplied
 from onehot_lint.facts.program import Program
+from onehot_lint.facts.uses import Reader
 from onehot_lint.values.base import replace
-from onehot_lint.values.containers import Dict
+from onehot_lint.values.containers import Dict, unpacked
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import integer, text
 
@@ -123,6 +124,15 @@ def _are_rows_for(side: Side, rows: Labels) -> bool:
         # A column of indices is broadcast against the rows without an error.
         return integer(side.array.shape.last) != 1
     return uses.name_of(other.trail.site) in ("view_as", "reshape_as") and rows.trail in other.trail.parents
+
+
+def table_size(lookup: Reader) -> int | None:
+    """How many names the list, the array or the dict has in which a class is looked up."""
+    table = lookup.operands[0].value if lookup.operands else None
+    if isinstance(table, Dict):
+        return len(table.entries) if table.complete else None
+    shape = getattr(table, "shape", None)
+    return len(names) if (names := unpacked(table)) else integer(shape and shape.rows)
 
 
 def named_outputs(use: LossApplied) -> list[str | None] | None:

@@ -144,9 +144,7 @@ def _counts_from_zero(plan: Plan, reader: Reader, highest: int, works: bool) -> 
     table = reader.operands[0].value if reader.operands else None
     if isinstance(table, Dict) and table.complete:
         return 0 in table.entries and highest not in table.entries
-    shape = getattr(table, "shape", None)
-    size = len(names) if (names := unpacked(table)) else integer(shape and shape.rows)
-    if size and highest:
+    if (size := predictions.table_size(reader)) and highest:
         return size <= highest
     if not works:
         plan.assume("the list of names has no entry for a class 0")

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 
-from onehot_lint.facts import counts, forms, uses
+from onehot_lint.facts import counts, forms, predictions, uses
 from onehot_lint.facts.arrays import Form, Scores
 from onehot_lint.facts.counted import is_counted_in
 from onehot_lint.facts.events import IndexEncoded, LossApplied
@@ -222,6 +222,10 @@ def widen_to_head(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     splits = [each for use in plan.program.splits(faulty[0]) if isinstance(each := use.truth.encoding, IndexEncoded)]
     widths, heads = _widths(plan, splits)
     need(not any(difference(head.value, count) for head in heads) and counts.covers(count, [e.labels for e in splits]))
+    # A shorter list of names sides with the encoder, and has no name for the spare outputs.
+    readers = (each for decoding in plan.program.decodings(faulty[0].scores) for each in uses.readers(decoding.result))
+    sizes = (predictions.table_size(each) for each in readers if each.verb is Verb.LOOK_UP)
+    need(all(size >= (integer(count) or 0) for size in sizes if size))
     plan.edit(*(_corrected(plan, width, count, splits) for width in widths if difference(width.value, count)))
     plan.doubt()
     return "give the encoder the head's width"
