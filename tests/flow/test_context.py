@@ -97,7 +97,8 @@ def test_context(code):
         PRELUDE.replace("def decode():\n    return y.argmax(0)", "decode = lambda: y.argmax(0)") + code
     )
     event = next(event for event in flow.events if isinstance(event, Decoded))
-    assert {name for name, holds in event.context._asdict().items() if holds} == set(CONTEXTS[code].split())
+    assert {name for name, holds in event.context._asdict().items() if holds is True} == set(CONTEXTS[code].split())
+    assert bool(event.context.chosen_at) == event.context.selective
 
 
 @pytest.mark.parametrize("code", BASES)
