@@ -200,8 +200,9 @@ def undo_activation(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     """For the loss alone."""
     given = need(faulty[0].scores.activation)
     op, name, left = need(_INVERSES.get(given))
-    # Code that cuts the output at 0 wants the activation gone.
-    need(all(each.verb is not Verb.CUT_AT_ZERO for each in readings.of_output(plan.program, faulty[0].scores)))
+    # Code that cuts a sigmoid at 0 wants it gone. With a softmax, that is how a search for the largest begins.
+    verbs = {each.verb for each in readings.of_output(plan.program, faulty[0].scores)}
+    need(given == "softmax" or Verb.CUT_AT_ZERO not in verbs)
     # In half precision the bounds would round to 0 and 1.
     ops = [Op.TO_FLOAT, op] if plan.program.all(PrecisionMixed) else [op]
     text = chained(*(for_loss(plan, faulty[0], each) for each in ops))

@@ -147,7 +147,8 @@ def _runs_on_batches(program: Program, event: IndexEncoded) -> bool:
     if given.many:
         return event.repeated and is_in_step and split_of(given).note == SUBSET
     if is_in_step:
-        return event.repeated or is_in_function
+        is_in_loss = bool(program.fed_by(event) or uses.verbs(event.result) & {Verb.MULTIPLY, Verb.CONTRACT})
+        return event.repeated or (is_in_function and is_in_loss)
     is_item = given.trail.passes or given.rank == 0
     return event.repeated and (is_in_function or is_item or not program.fed_directly(event))
 
@@ -157,7 +158,8 @@ def _may_lack_a_class(labels: Labels) -> bool:
         return False
     part = split_of(labels)
     is_cut = part.note == SUBSET and not (part.reorders or labels.mixed or labels.exact or labels.high is None)
-    return is_cut or (integer(labels.shape.rows) or FEW_ROWS) < FEW_ROWS
+    is_drawn = labels.mixed or labels.drawn_from is not None or not labels.exact
+    return is_cut or (is_drawn and (integer(labels.shape.rows) or FEW_ROWS) < FEW_ROWS)
 
 
 def _widest_beside(program: Program, event: IndexEncoded, splits: list[IndexEncoded]) -> int:

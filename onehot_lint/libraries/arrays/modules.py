@@ -30,7 +30,10 @@ def report_output(call: Call, module: Instance, scores: Scores) -> None:
 
 
 def _has_unseen_users(call: Call, module: Instance) -> bool:
-    """Functions that nothing calls are analysed only in the entry file, so what these do with the output is unseen."""
+    """Functions that nothing calls are analysed only in the entry file, so what these do with the output is unseen.
+
+    A method that the module's own class overrides is none of them.
+    """
     entry = next(iter(call.flow.modules))
     classes = [cls.scope for cls in module.cls.own_classes()] if module.cls else []
     scopes = [*classes, *(scope.module for scope in classes), module.trail.site.frame.scope.module]
@@ -38,6 +41,7 @@ def _has_unseen_users(call: Call, module: Instance) -> bool:
         isinstance(member, Function)
         and not str(name).startswith("_")
         and id(member.node) not in call.flow.called
+        and not (scope in classes and module.cls and module.cls.find(str(name)) is not member)
         and member.frame.parsed.cell.path != entry
         and member.frame.scope.module is scope.module
         for scope in scopes
