@@ -255,6 +255,8 @@ class Head(NamedTuple):
 
     site: Site
     width: Arg
+    is_whole_model: bool = False
+    """The site loads a model, and takes none of a layer's options."""
 
 
 class Activator(NamedTuple):

@@ -82,6 +82,7 @@ def set_activation(plan: Plan, use: LossApplied, wanted: Activation, inner: bool
     if activator is None:
         head = need(scores.head)
         need(scores.activation == "linear" and scores.trail.origins()[0].site.node is head.site.node)
+        need(not head.is_whole_model)
         need_alone(head.site, scores)
         intents: list[Intent] = [SetArgument(head.site, need(use.dialect.activation_keyword), [Quoted(wanted)])]
     elif activator.style == "argument":

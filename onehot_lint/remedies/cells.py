@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from onehot_lint.facts.arrays import Array, Labels
+from onehot_lint.facts import uses
+from onehot_lint.facts.arrays import PRINTED, Array, Labels
 from onehot_lint.facts.events import LossApplied
-from onehot_lint.facts.notebooks import Overwrite
+from onehot_lint.facts.notebooks import Overwrite, at_top
+from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Guard, Move, need
 from onehot_lint.fixes.templates import Code, Text, spell
 from onehot_lint.remedies.plan import Plan, change
+from onehot_lint.source.overwriting import rescalings
 from onehot_lint.source.touching import touched_by
 from onehot_lint.values.containers import Seq
 from onehot_lint.values.scalars import integer
@@ -36,10 +39,24 @@ def guard_against_rerun(plan: Plan, overwrites: Sequence[Overwrite], feeding: Fe
                 plan.assume(guess)
         else:
             test = _is_not_shifted(plan, each.repeats or each, Code(each.target))
+        _need_same_on_each_run(each, overwrites)
         plan.edit(Guard(each.statement, test))
         plan.rests_on((each.repeats or each).before)
+    guarded = {id(each.statement.node) for each in overwrites}
+    if any(id(each) not in guarded for each in rescalings(overwrites[0].statement.frame.parsed)):
+        # Today the labels make a second run fail, and so give those statements away.
+        plan.assume("you guard the cell's other changes in place too")
     plan.keeps_results = True
     return "guard the statement against a second run" + ", and then run the cell that makes the labels" * has_run_twice
+
+
+def _need_same_on_each_run(overwrite: Overwrite, overwrites: Sequence[Overwrite]) -> None:
+    """After `y = encoder.fit_transform(y)` in the same cell, a test of `y` cannot tell a second run from the first."""
+    first, guarded = overwrite.repeats or overwrite, {each.after.trail for each in overwrites}
+    step = first.before.trail
+    while step not in guarded and step.parents and at_top(step.site).frame is first.statement.frame:
+        need(step.note == PRINTED or (step.passes and uses.verb_of(step) is not Verb.RESHAPE))
+        step = step.parents[0]
 
 
 def _is_not_encoded(overwrite: Overwrite, feeding: Feeding) -> _Test:
@@ -62,9 +79,8 @@ def _tests(overwrite: Overwrite, losses: Sequence[LossApplied]) -> Iterator[tupl
         elif rows.rank == before.rank and integer(before.shape.last) == 1:
             yield "known shape", _Test(spell("{y}.shape[-1] == 1", y=labels))
     ranks = {each for each in (rows.rank, *(use.scores.rank for use in losses)) if each}
-    is_flat = _Test(spell("$numpy.squeeze({y}).ndim == 1", y=labels), "each sample has one label")
     if ranks == {2}:
-        yield "rank", is_flat
+        yield "rank", _Test(spell("$numpy.squeeze({y}).ndim == 1", y=labels), "each sample has one label")
     elif len(ranks) == 1 and (wanted := min(ranks)) > 2:
         text = spell("$numpy.squeeze({y}).ndim < {rank}", y=labels, rank=wanted)
         yield "rank", _Test(text, "no axis of the labels but the last has a length of 1")
@@ -72,7 +88,8 @@ def _tests(overwrite: Overwrite, losses: Sequence[LossApplied]) -> Iterator[tupl
         text = spell("$numpy.ndim({y}) == 1 or $numpy.shape({y})[-1] != {width}", y=labels, width=width)
         yield "width", _Test(text, f"they are not sequences of {width} labels")
     if not ranks:
-        yield "rank", is_flat
+        text = spell("$numpy.squeeze({y}).ndim == 1 or $numpy.max({y}) > 1", y=labels)
+        yield "rank", _Test(text, "they are no sequences or masks of two classes")
 
 
 def _is_not_shifted(plan: Plan, overwrite: Overwrite, labels: Code) -> Text:

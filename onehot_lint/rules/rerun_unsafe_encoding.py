@@ -13,7 +13,8 @@ one on their rank. On encoders that leave one-hot rows alone, and on a shift of 
 
 ## Fix
 Guards the statement, so that a second run leaves the labels as they are. A notebook's encodings all get one style of
-guard, which is safe if the shapes of all their labels are known. Labels that were changed twice must be loaded again.
+guard, which is safe if the shapes of all their labels are known and the cell rescales nothing else. There is none where
+the cell first renumbers or reshapes the labels. Labels that were changed twice must be loaded again.
 """
 
 from __future__ import annotations

@@ -53,6 +53,18 @@ def is_harmless(parsed: ParsedCell, found: Overwriting) -> bool:
     return False
 
 
+def rescalings(parsed: ParsedCell) -> Iterator[cst.BaseSmallStatement]:
+    """Those such as `x = x / 255`, which a second run applies again in silence."""
+    for line in parsed.tree.body:
+        statement = syntax.only_statement(line)
+        if isinstance(statement, cst.AugAssign) and is_variable(statement.target):
+            found = [Overwriting(statement, statement.target, 0)]
+        else:
+            is_computed = isinstance(getattr(statement, "value", None), cst.BinaryOperation)
+            found = list(in_line(parsed, line)) if is_computed else []
+        yield from (each.statement for each in found if not is_harmless(parsed, each))
+
+
 def chooses(code: cst.CSTNode) -> bool:
     """It has a guard, or undoes an encoding."""
     has_guard = any(isinstance(node, cst.If | cst.IfExp | cst.Assert | cst.Try) for node in syntax.walk(code))

@@ -39,7 +39,7 @@ UNSEEN = IMPORTS + "x, y = unseen()"
         (UNSEEN, ENCODE, "", "np.ndim(y) == 1 or np.shape(y)[-1] != 3", False),
         (UNSEEN, ENCODE, FLAT + ROWS.partition("\n")[2], "np.squeeze(y).ndim == 1", False),
         (UNSEEN, ENCODE, STEPS + ROWS.partition("\n")[2], "np.squeeze(y).ndim < 3", False),
-        (UNSEEN, "y = to_categorical(y)", ROWS, "np.squeeze(y).ndim == 1", False),
+        (UNSEEN, "y = to_categorical(y)", ROWS, "np.squeeze(y).ndim == 1 or np.max(y) > 1", False),
         (TABLE, "y -= 1", training(), "y.min() >= 1", False),
         (TABLE, 'd["kind"] = d.kind - 1', training(labels="d.kind"), 'd["kind"].min() >= 1', False),
     ],
@@ -57,7 +57,7 @@ def test_the_guards_of_a_notebook_have_one_style(other):
     load = f"{IRIS}\n{other}\nw = unseen()"
     text = saved(load, "z = to_categorical(z, 3)", "w = to_categorical(w)", ENCODE, ROWS)
     guards = [cell.partition("\n")[0] for cell in sources(after_fix(text))[1:4]]
-    assert guards == [f"if np.squeeze({name}).ndim == 1:" for name in "zwy"]
+    assert [guard.partition(" == 1")[0] for guard in guards] == [f"if np.squeeze({name}).ndim" for name in "zwy"]
 
 
 @pytest.mark.parametrize(("loader", "added"), [("np.load('y.npy')", ""), ("unseen()", "import numpy as np\n")])
@@ -66,7 +66,7 @@ def test_an_import_in_a_cell_that_does_not_parse_serves_if_other_cells_count_on_
     text = saved("import numpy as np\nprint 'ready'", load, "y = to_categorical(y)")
     _, loaded, guarded = sources(after_fix(text))
     assert loaded == load.replace("\n", f"\n{added}")
-    assert guarded.startswith("if np.squeeze(y).ndim == 1:")
+    assert guarded.startswith("if np.squeeze(y).ndim == 1 or")
 
 
 def test_no_guard_is_kept_that_hides_an_error():
@@ -200,3 +200,18 @@ def test_the_variables_of_a_timeit_cell_end_with_it(header):
     cells = f"{IRIS}\ncodes = y", f"{header}\ny = to_categorical(codes, 3)"
     assert kinds(saved(*cells, training())) == []
     assert kinds(saved(*cells, ROWS)) == ["3 error OH201"]
+
+
+@pytest.mark.parametrize("first", ["y = LabelEncoder().fit_transform(y)", "y = y.reshape(-1, 1)"])
+def test_no_guard_follows_a_statement_that_would_always_pass_it(first):
+    text = saved(IRIS + "\nfrom sklearn.preprocessing import LabelEncoder", f"{first}\n{ENCODE}", ROWS)
+    assert kinds(text) == ["2 note OH111"]
+    assert report(text).findings[0].fix is None
+
+
+@pytest.mark.parametrize(
+    ("other", "safe"),
+    [("x = x / 255", False), ("x /= 255", False), ("z = x / 255", True), ("x = x.astype('float32')", True)],
+)
+def test_a_guard_that_would_let_a_second_rescaling_pass_is_unsafe(other, safe):
+    assert report(saved(IRIS, f"{other}\n{ENCODE}", ROWS)).findings[0].fix.safe is safe

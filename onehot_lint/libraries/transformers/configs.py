@@ -41,7 +41,8 @@ class Setting(Value):
 
     @property
     def head(self) -> Head | None:
-        return Head(self.site, self.given) if self.given.written or integer(self.given.value) else None
+        is_known = self.given.written or integer(self.given.value)
+        return Head(self.site, self.given, is_whole_model=True) if is_known else None
 
 
 def setting(config: Value | None, name: str) -> Setting | None:
