@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 from onehot_lint.config import Thresholds
-from onehot_lint.facts.arrays import Scores, source_of
+from onehot_lint.facts.arrays import Labels, Scores, source_of
 from onehot_lint.facts.choices import for_each_model
 from onehot_lint.facts.counted import infers_its_width, is_counted
 from onehot_lint.facts.events import (
@@ -215,6 +215,13 @@ class Program:
 
     def comes_from(self, value: Value | None, event: Event) -> bool:
         return value is not None and event.site.calls in self.lineage(value)
+
+    def encoder_of_columns(self, labels: Labels) -> IndexEncoded | None:
+        """The encoder that gave labels their last axis, even if their form has been lost since."""
+        if isinstance(labels.encoding, IndexEncoded):
+            return labels.encoding
+        alike = (each for each in self.all(IndexEncoded) if labels.width and each.result.shape.last is labels.width)
+        return next((each for each in alike if self.comes_from(labels, each)), None)
 
     @cached_property
     def _fed(self) -> dict[Calls, list[LossApplied]]:

@@ -179,6 +179,8 @@ def align_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     axis, head = need(forms.unit_axis(faulty[0])), head_place(faulty[0].scores)
     for use in targets(plan, faulty):
         need(forms.unit_axis(use) == axis and (use.row.target != "index" or not uses.are_ranked(use.truth)))
+        # The single column of an encoder is a class count that is too small, and no spare axis.
+        need(axis.lacking or not plan.program.encoder_of_columns(use.truth))
         rewrite_target(plan, use, chained(), use.truth)
     for test in (each for each in plan.program.all(MetricApplied) if each.name == "=="):
         if _align(plan, head, Arg(test.expected, test.truth.site), Arg(test.predicted, test.prediction.site)):

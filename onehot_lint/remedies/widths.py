@@ -220,7 +220,7 @@ def widen(plan: Plan, splits: Splits, faulty: Splits) -> str:
 def widen_to_head(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     count = need(faulty[0].scores.width)
     splits = [each for use in plan.program.splits(faulty[0]) if isinstance(each := use.truth.encoding, IndexEncoded)]
-    widths, heads = _widths(plan, splits)
+    widths, heads = _widths(plan, need(splits))
     need(not any(difference(head.value, count) for head in heads) and counts.covers(count, [e.labels for e in splits]))
     # A shorter list of names sides with the encoder, and has no name for the spare outputs.
     readers = (each for decoding in plan.program.decodings(faulty[0].scores) for each in uses.readers(decoding.result))

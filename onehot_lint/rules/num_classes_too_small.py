@@ -25,7 +25,7 @@ from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
 from onehot_lint.remedies.widths import add_one, widen
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import also_at, called, label_note
+from onehot_lint.rules.shared.telling import also_at, called, counted, label_note
 from onehot_lint.values.scalars import integer
 
 
@@ -37,7 +37,8 @@ def check(program: Program) -> Iterator[Fault]:
         first, source, high = faulty[0], called(faulty[0].source, "the input"), faulty[0].labels.high or 0
         message, advice = f"the width is the largest label of {source}, which has no column", "add 1 to the width"
         if _is_too_small(first):
-            message = f"{source} goes up to {high}, which {integer(first.result.shape.last)} columns cannot hold"
+            columns = counted(integer(first.result.shape.last) or 0, "column")
+            message = f"{source} goes up to {high}, which {columns} cannot hold"
             is_void = forms.has_void(first.labels)
             advice = (
                 f"if {high} marks pixels of no class, mask them out first" if is_void else f"use a width of {high + 1}"

@@ -29,7 +29,7 @@ from collections.abc import Iterator
 from onehot_lint.facts import forms
 from onehot_lint.facts.arrays import Form, Scores
 from onehot_lint.facts.clashes import Clashing, clashing
-from onehot_lint.facts.events import IndexEncoded, LossApplied
+from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.forms import Task
 from onehot_lint.facts.measures import Clash, Harm
 from onehot_lint.facts.program import Program
@@ -57,7 +57,7 @@ def check(program: Program) -> Iterator[Fault]:
         use, scores = found.first, found.first.scores
         site = scores.head.site if scores.head and use.truth.form else loss_site(use)
         message = f"the model has {_outputs(scores)}, but {_disagreement(found)}"
-        fault = of_labels(found, site, message, _help(found), *_changes(found))
+        fault = of_labels(found, site, message, _help(found), *_changes(program, found))
         yield fault._replace(consequences=activations(found.uses)) if found.clash is Clash.MANY_UNITS else fault
     for found in clashing(program, Clash.REGROUPED):
         if head := found.first.scores.head:
@@ -115,12 +115,12 @@ def _help(found: Clashing) -> str:
     return one_unit_help(use) if picks_a_class else "give the last layer one output for each class"
 
 
-def _may_not_hold_its_labels(use: LossApplied) -> bool:
+def _may_not_hold_its_labels(program: Program, use: LossApplied) -> bool:
     """An encoder that is narrower than the head may be the one with the wrong count."""
-    rows, encoding = use.truth, use.truth.encoding
+    rows, encoding = use.truth, program.encoder_of_columns(use.truth)
     if (difference(rows.width, use.scores.width) or 0) >= 0:
         return False
-    if isinstance(encoding, IndexEncoded):
+    if encoding:
         ids, is_chosen = encoding.labels, not encoding.inferred
     else:
         # Rows that are made by hand have no encoder, but may have a width that was written as a number.
@@ -128,7 +128,7 @@ def _may_not_hold_its_labels(use: LossApplied) -> bool:
     return is_chosen and (ids.high is None or ids.high >= (integer(rows.width) or 0))
 
 
-def _changes(found: Clashing) -> list[Change]:
+def _changes(program: Program, found: Clashing) -> list[Change]:
     use, every = found.first, found.uses
     if found.clash is Clash.MANY_UNITS:
         as_classes = for_one_class_a_sample(use) & fit_head(use, "index")
@@ -136,7 +136,7 @@ def _changes(found: Clashing) -> list[Change]:
         prefers_one = use.scores.activation != "softmax" and use.units == 2
         return [*([one_sigmoid_unit(use), as_classes] if prefers_one else [as_classes, one_sigmoid_unit(use)]), as_rows]
     if use.units != 1:
-        return [widen_to_head(every)] if _may_not_hold_its_labels(use) else [set_width(use)]
+        return [widen_to_head(every)] if _may_not_hold_its_labels(program, use) else [set_width(use)]
     if found.clash is Clash.ONE_UNIT and use.row.target == "any":
         # The library turns to a classification loss once there are several outputs and whole numbers.
         return [set_width(use)] if use.truth.dtype == "int64" and use.truth.exact else []

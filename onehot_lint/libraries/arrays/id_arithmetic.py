@@ -57,10 +57,14 @@ def mapped(call: Call, labels: Labels, change: Change) -> Labels | None:
 
 def with_number(call: Call, labels: Labels, symbol: str, other: Value, on_left: bool) -> Labels | None:
     """`labels <symbol> other`, or the reverse, where `other` is one number."""
-    if not labels.is_ids or symbol not in _OPERATORS or not (on_left or symbol in _ONE_TO_ONE):
-        return None
     amount = whole_number(other)
-    if symbol == "%":
+    is_conversion = labels.is_rows and (symbol, amount) in (("*", 1), ("+", 0))
+    if not (labels.is_ids or is_conversion) or symbol not in _OPERATORS or not (on_left or symbol in _ONE_TO_ONE):
+        return None
+    made: Labels | None
+    if is_conversion:
+        made = _derived(call, labels)
+    elif symbol == "%":
         made = _remainders(call, labels if labels.form is Form.INDEX else replace(labels, exact=False), other)
     elif symbol == "*" and isinstance(other, Const) and isinstance(other.value, float) and amount is None:
         return None if mapped(call, labels, other.value.__rmul__) else fractions(call, labels)

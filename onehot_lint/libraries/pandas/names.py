@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from onehot_lint.facts.arrays import Array
 from onehot_lint.flow.library import Call
@@ -10,7 +10,7 @@ from onehot_lint.flow.operators import OPERATE
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.libraries.arrays.subscripts import is_single
-from onehot_lint.libraries.arrays.support import dtype_of, word_of
+from onehot_lint.libraries.arrays.support import word_of
 from onehot_lint.libraries.arrays.tables import Categorical, Names, names_in, table_of
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value
@@ -23,6 +23,7 @@ _SORTS = {
     **dict.fromkeys(("number", "int", "int64", "float", "float64"), "number"),
     **{"category": "category", "bool": "bool"},
 }
+_DEFAULT_NUMBERS = frozenset({"int64", "float64"})
 
 
 class ColumnType(Value):
@@ -103,16 +104,22 @@ def select_types(call: Call) -> Value:
     table, included, excluded = table_of(call), call.given(1, "include"), call.given(2, "exclude")
     asked = included or excluded
     listed = unpacked(asked.value) or [asked.value] if asked else []
-    # One type of number picks only some of the numbers.
-    wanted = {None if _is_one_type_of_number(each) else sort_named(each) for each in listed} or {None}
-    sorts = {name: sort_of(held) for name, held in tables.known_columns(call, table).items()}
-    if not table.closed or (included and excluded) or None in wanted | set(sorts.values()):
+    columns = tables.known_columns(call, table)
+    fits = {name: _has_one_of_types(column, listed) for name, column in columns.items()}
+    if not table.closed or not listed or (included and excluded) or None in fits.values():
         return tables.some_columns(call, table)
-    return tables.picked(call, table, [name for name, sort in sorts.items() if (sort in wanted) == bool(included)])
+    return tables.picked(call, table, [name for name, fit in fits.items() if fit == bool(included)])
 
 
-def _is_one_type_of_number(value: Value) -> bool:
-    return dtype_of(value) is not None and sort_named(value) == "number"
+def _has_one_of_types(column: Array, types: Sequence[Value]) -> bool | None:
+    sort, wanted = sort_of(column), set(map(sort_named, types))
+    if sort is None or None in wanted:
+        return None
+    words = set(map(word_of, types))
+    if sort != "number" or "number" in words or sort not in wanted:
+        return sort in wanted
+    # A gap turns whole numbers into floats, so only the two types together are sure to pick a column.
+    return True if column.dtype in _DEFAULT_NUMBERS and words >= _DEFAULT_NUMBERS else None
 
 
 @library.attribute("series", "dtype", "dtypes")
