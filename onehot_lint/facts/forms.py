@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from onehot_lint.facts import uses
-from onehot_lint.facts.arrays import Array, Form, Labels, Scores
+from onehot_lint.facts.arrays import Array, Form, Labels, Scores, source_of
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import CategoryEncoded, Encoded, IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Clash, Harm
@@ -200,6 +200,12 @@ def _may_be_whole(operand: Value, action: str) -> bool:
 
 def starts_at_one(labels: Labels) -> bool:
     return labels.form is Form.INDEX and labels.exact and labels.low == 1 and labels.high != 1
+
+
+def is_left_unshifted(labels: Labels, other: Labels) -> bool:
+    """They run from 1, and another split of them was moved down to run from 0."""
+    is_lower = other.low == 0 and labels.high is not None and other.high == labels.high - 1
+    return starts_at_one(labels) and is_lower and source_of(labels) is source_of(other)
 
 
 def is_negative(labels: Labels) -> bool:

@@ -104,10 +104,11 @@ def given_one_number(program: Program, decoding: Decoded) -> list[MetricApplied]
 
 
 def taken_for_rows(program: Program, labels: Array) -> list[Decoded]:
-    """Each `argmax` along the rows of these flat labels, or of another split of them."""
+    """Each `argmax` along the rows of these flat labels or this one column, or of another split of them."""
     origins = set(labels.trail.origins())
     along = (each for each in program.all(Decoded) if each.axis and integer(each.axis.value) in (1, -1))
-    return [each for each in along if each.given.rank == 1 and not origins.isdisjoint(each.given.trail.origins())]
+    single = (each for each in along if each.given.rank and each.given.shape.is_column)
+    return [each for each in single if not origins.isdisjoint(each.given.trail.origins())]
 
 
 def compared_with_rows(program: Program, use: LossApplied) -> list[MetricApplied]:

@@ -14,6 +14,7 @@ from onehot_lint.fixes.templates import Code, Text, spell
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import operated, sorted_levels
 from onehot_lint.values import naming
+from onehot_lint.values.base import Value
 from onehot_lint.values.containers import Dict
 from onehot_lint.values.scalars import integer
 
@@ -40,8 +41,14 @@ def translate(
 def need_no_test_for_ids(labels: Labels) -> None:
     """Code that compares names with a number was written for ids, and goes wrong if they are numbered only later."""
     tests = (each for each in uses.of_all_splits(labels) if each.verb in (Verb.EQUALS, *CUTS))
+    # A filter on another column of the frame is on their trail too.
+    tests = (each for each in tests if not any(_is_other_column(arg.value, labels) for arg in each.operands))
     numbers = (arg for test in tests for arg in test.operands if integer(arg.value) is not None)
     need(labels.form is not Form.TEXT or next(numbers, None) is None)
+
+
+def _is_other_column(value: Value, labels: Labels) -> bool:
+    return isinstance(value, Labels) and labels.column is not None and value.column not in (None, labels.column)
 
 
 @change

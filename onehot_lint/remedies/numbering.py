@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from onehot_lint.facts import predictions, readings, uses
-from onehot_lint.facts.arrays import Form, Labels, source_of
+from onehot_lint.facts import forms, predictions, readings, uses
+from onehot_lint.facts.arrays import Form, Labels, source_of, split_of
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import CategoryEncoded, Decoded, EstimatorUsed, IndexEncoded, LossApplied
 from onehot_lint.facts.feeds import TF_DATASET
@@ -28,7 +28,7 @@ from onehot_lint.values.containers import Dict, unpacked
 from onehot_lint.values.scalars import Const, integer, text
 from onehot_lint.values.trail import Site
 
-_SHIFTED = "subtract 1 from the labels, and add it back to decoded predictions"
+_SHIFTED = "subtract {} from the labels, and add it back to decoded predictions"
 
 
 @change
@@ -45,8 +45,8 @@ def shift_at_encoders(plan: Plan, splits: Sequence[IndexEncoded], losses: Sequen
     if not losses:
         need(not _is_compared_as_it_is(plan, splits))
         plan.doubt()
-    _decode_again(plan, losses, splits, works)
-    return _SHIFTED
+    _decode_again(plan, losses, splits, works, 1)
+    return _SHIFTED.format(1)
 
 
 def _is_compared_as_it_is(plan: Plan, splits: Sequence[IndexEncoded]) -> bool:
@@ -58,28 +58,28 @@ def _is_compared_as_it_is(plan: Plan, splits: Sequence[IndexEncoded]) -> bool:
 
 @change
 def shift_at_losses(plan: Plan, first: LossApplied) -> str:
-    program = plan.program
+    program, start = plan.program, need(first.truth.low)
     # A helper may also build models of other widths, for other labels.
     alike = (use for use in program.sharing_head(first.scores) if not difference(use.scores.width, first.scores.width))
     every = [use for use in alike if use.role != "compile"] or program.splits(first)
-    need(all(use.truth.low in (0, 1) for use in every) and not program.measuring(first.scores))
-    need(not any(each.truth.low == 1 for each in program.measuring_labels(every)))
-    faulty = [use for use in every if use.truth.low == 1]
+    need(all(use.truth.low in (0, start) for use in every) and not program.measuring(first.scores))
+    need(not any(each.truth.low == start for each in program.measuring_labels(every)))
+    faulty = [use for use in every if use.truth.low == start]
     for use in faulty:
-        lowered = replace(use.truth, low=0, high=use.truth.high and use.truth.high - 1, levels=None)
+        lowered = replace(use.truth, low=0, high=use.truth.high and use.truth.high - start, levels=None)
         if use.feed and use.feed.kind == TF_DATASET:
-            need(all(each in faulty for each in map_targets(plan, use, spell("{} - 1"))))
+            need(all(each in faulty for each in map_targets(plan, use, spell(f"{{}} - {start}"))))
             plan.revise(use, labels=lowered)
         else:
             need(all(each in faulty for each in targets(plan, [use])))
-            rewrite_target(plan, use, operated(use.truth, "- 1", backend_of_target(use)), lowered)
+            rewrite_target(plan, use, operated(use.truth, f"- {start}", backend_of_target(use)), lowered)
     if faulty == every:
-        _decode_again(plan, faulty, (), False)
+        _decode_again(plan, faulty, (), False, start)
     else:
         # Where another split was shifted by hand, so is the decoding.
         _need_no_numbered_options(faulty)
         need(not any(program.comes_from(use.labels, each) for use in every for each in program.decodings(first.scores)))
-    return _SHIFTED
+    return _SHIFTED.format(start)
 
 
 def _need_no_numbered_options(losses: Sequence[LossApplied]) -> None:
@@ -89,7 +89,9 @@ def _need_no_numbered_options(losses: Sequence[LossApplied]) -> None:
         need(not use.weighted and (ignored is None or (integer(ignored) or 0) < 0))
 
 
-def _decode_again(plan: Plan, losses: Sequence[LossApplied], encodings: Sequence[IndexEncoded], works: bool) -> None:
+def _decode_again(
+    plan: Plan, losses: Sequence[LossApplied], encodings: Sequence[IndexEncoded], works: bool, start: int
+) -> None:
     program = plan.program
     _need_no_numbered_options(losses)
     decodings = [each for use in losses for each in program.decodings(use.scores)]
@@ -106,13 +108,13 @@ def _decode_again(plan: Plan, losses: Sequence[LossApplied], encodings: Sequence
         )
         plan.alters(use.model)
     for decoding in decodings:
-        _add_one(plan, decoding, decodings, highest, works, {use.target.site for use in losses})
+        _add_back(plan, decoding, decodings, highest, works, {use.target.site for use in losses}, start)
 
 
-def _add_one(
-    plan: Plan, decoding: Decoded, decodings: list[Decoded], highest: int, works: bool, shifted: set[Site]
+def _add_back(
+    plan: Plan, decoding: Decoded, decodings: list[Decoded], highest: int, works: bool, shifted: set[Site], start: int
 ) -> None:
-    """Add 1 to a decoded index, unless its readers count from 0 already, or get their labels through `shifted`."""
+    """Add `start` to a decoded index, unless its readers count from 0, or get their labels through `shifted`."""
     compared = list(predictions.comparisons(plan.program, decoding))
     is_decoded = {each.result.trail for each in decodings}.intersection
     from_zero = {
@@ -127,13 +129,14 @@ def _add_one(
     if True in is_content:
         return
     plan.doubt()
+    added = spell(f"{{}} + {start}")
     if not decoding.paired:
         need(all(run in decodings for run in plan.every_run(decoding)))
-        plan.edit(Wrap(decoding.site, spell("{} + 1")))
+        plan.edit(Wrap(decoding.site, added))
         return
     # The indices come in a pair with the maxima, so they can only be shifted where they are read.
     need({each.site.place for each in readers} <= {metric.site.place for metric, _ in compared})
-    plan.edit(*(Wrap(side.arg.site, spell("{} + 1")) for _, side in compared))
+    plan.edit(*(Wrap(side.arg.site, added) for _, side in compared))
 
 
 def _counts_from_zero(plan: Plan, reader: Reader, highest: int, works: bool) -> bool:
@@ -162,7 +165,7 @@ def shift_at_estimator(plan: Plan, every: Sequence[EstimatorUsed]) -> str:
         else:
             plan.doubt()
     translate(plan, every, lambda use: operated(need(use.labels), "- 1"), lambda _: spell("{} + 1"))
-    return _SHIFTED
+    return _SHIFTED.format(1)
 
 
 class _Numbering(NamedTuple):
@@ -284,6 +287,17 @@ def number_at_losses(plan: Plan, first: LossApplied) -> str:
     return _with_truths(plan, numbering, every)
 
 
+def _as_trained(plan: Plan, numbering: _Numbering, losses: Sequence[LossApplied], site: Site, truth: Labels) -> Text:
+    """Another split may lack a name, so where the names are not known, the training labels list them."""
+    if numbering.levels or numbering.order or numbering.low < 0 or truth.complete:
+        return numbering.text(plan, site, truth)
+    trained = forms.before_encoders(need(next(iter(losses), None)).truth)
+    if split_of(trained) is split_of(truth):
+        return numbering.text(plan, site, truth)
+    name = need(naming.find(site, lambda _, value: value.trail is trained.trail))
+    return spell("$numpy.searchsorted($numpy.unique({name}), {})", name=name)
+
+
 def _with_truths(plan: Plan, numbering: _Numbering, losses: Sequence[LossApplied]) -> str:
     """Labels that are compared with the model's class indices must be numbered too."""
     _need_no_numbered_options(losses)
@@ -297,7 +311,7 @@ def _with_truths(plan: Plan, numbering: _Numbering, losses: Sequence[LossApplied
         is_predicted = getattr(other, "predicted_by", None) in models or not outputs.isdisjoint(other.trail.ancestry())
         need(low is not None or numbering.form is Form.TEXT)
         if low == 0 and (is_predicted or numbering.form is Form.TEXT or numbering.low < 0):
-            plan.edit(Wrap(arg.site, numbering.text(plan, arg.site, truth)))
+            plan.edit(Wrap(arg.site, _as_trained(plan, numbering, losses, arg.site, truth)))
     for use in (each for each in plan.program.measuring_labels(losses) if numbering.changes(each.truth)):
         need(use.target.written and all(numbering.changes(run.truth) for run in plan.every_run(use)))
         plan.edit(Wrap(use.target.site, numbering.text(plan, use.target.site, use.truth)))

@@ -20,7 +20,7 @@ from onehot_lint.remedies.plan import Plan, change, need_every_run
 from onehot_lint.remedies.spelling import apply, dialect_at, for_loss, spelt
 from onehot_lint.source import structure
 from onehot_lint.values.base import Arg, Value, replace
-from onehot_lint.values.scalars import integer
+from onehot_lint.values.scalars import as_scalar, integer
 
 _PAIRWISE = frozenset({Verb.SUBTRACT, Verb.ADD, Verb.MULTIPLY})
 
@@ -156,8 +156,11 @@ def _cast_at_encoders(plan: Plan, labels: Labels, text: Text) -> None:
                 continue
             need(event.source.written and not forms.may_lie_between_ids(event.labels))
             plan.edit(Wrap(event.source.site, text))
-    if labels.floating and Verb.LOOK_UP in uses.verbs(labels):
+    for lookup in (each for each in uses.of_all_splits(labels) if labels.floating and each.verb is Verb.LOOK_UP):
         plan.doubt()
+        for key in lookup.operands[1:2]:
+            if key.written and isinstance(key.value, Labels) and key.value.floating and key.value.backend == "torch":
+                plan.edit(Wrap(key.site, text))
 
 
 def match_ranks(plan: Plan, measured: Sequence[LossApplied]) -> None:
@@ -188,8 +191,17 @@ def align_targets(plan: Plan, faulty: Sequence[LossApplied]) -> str:
             need(all(_broadcast(each.expected, each.predicted) for each in plan.program.at_same_place(test)))
     for use in faulty:
         _align_arithmetic(plan, use, axis)
+        if _is_scored_by_class(use):
+            plan.assume("the masks of single classes do not meet the predictions")
     _align_metrics(plan, faulty, axis)
     return f"give the target the shape {axis.corrected(faulty[0].truth.shape)}"
+
+
+def _is_scored_by_class(use: LossApplied) -> bool:
+    """In `(predicted == c) & (mask == c)` the two shapes would be broadcast, and the overlap would be wrong."""
+    later = (each for each in uses.of_all_splits(use.truth) if each.site.tick > use.scores.trail.site.tick)
+    tests = (each for each in later if each.verb is Verb.EQUALS)
+    return (use.truth.rank or 0) > 2 and any(as_scalar(arg.value) for test in tests for arg in test.operands)
 
 
 def _align_metrics(plan: Plan, faulty: Sequence[LossApplied], axis: forms.UnitAxis) -> None:

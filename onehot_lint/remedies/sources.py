@@ -46,6 +46,13 @@ def encode_at_source(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     return "one-hot encode the labels where they are made"
 
 
+@change
+def leave_column_ranked(plan: Plan) -> str:
+    """Once the loss runs, an argmax of the column scores the predictions against zeros, with no error."""
+    plan.assume("the argmax of the label column is mended too")
+    return ""
+
+
 def _is_assigned(step: Step) -> bool:
     """Its site gives the labels themselves, and not a pair or a data set that holds them."""
     scope = step.site.frame.scope

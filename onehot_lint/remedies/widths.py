@@ -56,6 +56,7 @@ def _need_heads_to_follow(program: Program, splits: Splits, count: Value | None 
 def pass_count(plan: Plan, inferred: Splits, splits: Splits) -> str:
     """The head's width, another split's, or the data's own count: the first that can be written at every call."""
     program, every = plan.program, [event.labels for event in splits]
+    _need_same_start(inferred)
     heads = [width for width in heads_met(program, splits) if not counts.is_read_from(width, inferred)]
     need(not any(difference(heads[0], other) for other in heads))
     # Rows that meet no loss need not follow a head whose width an option chooses.
@@ -85,6 +86,11 @@ def pass_count(plan: Plan, inferred: Splits, splits: Splits) -> str:
         plan.assume("there are that many classes")
     how = f"pass {inferred[0].traits.width_keyword}=" if inferred[0].source.written else "use a width of "
     return how + written(plan, count, intents[0].site)
+
+
+def _need_same_start(splits: Splits) -> None:
+    """One width would hide that a split was not shifted with the others."""
+    need(not any(forms.is_left_unshifted(one.labels, other.labels) for one in splits for other in splits))
 
 
 def _must_fit_a_head(program: Program, event: IndexEncoded) -> bool:
@@ -128,6 +134,7 @@ def _need_plain_splits(plan: Plan, inferred: Splits) -> None:
     need(len(inferred) > 1 and all(len(plan.every_run(event)) == 1 for event in inferred))
     need(all(event.traits.converts and not event.given.batch for event in inferred))
     _need_heads_to_follow(plan.program, inferred)
+    _need_same_start(inferred)
 
 
 @change

@@ -33,7 +33,7 @@ from onehot_lint.remedies.activations import fit_head
 from onehot_lint.remedies.conversions import encode_targets, keep_encodings, pass_twins, twin
 from onehot_lint.remedies.heads import set_width
 from onehot_lint.remedies.losses import swap_loss
-from onehot_lint.remedies.sources import encode_at_source
+from onehot_lint.remedies.sources import encode_at_source, leave_column_ranked
 from onehot_lint.remedies.two_classes import one_sigmoid_unit, two_units
 from onehot_lint.rules.shared.fault import Fault, of_labels
 from onehot_lint.rules.shared.telling import loss_for, loss_name, loss_site, one_unit_help, target_name, target_site
@@ -53,6 +53,8 @@ def check(program: Program) -> Iterator[Fault]:
         elif found.clash is not Clash.IDS_FOR_ONE_UNIT:
             advice = f"one-hot encode the labels, or use {loss_for(use, 'index')}"
             changes = [pass_twins(every), keep_encodings(every), swap_loss(every, "index"), encode_targets(every)]
+            if any(each.given.rank == 2 for each in predictions.taken_for_rows(program, use.truth)):
+                changes = [each & leave_column_ranked() for each in changes]
             yield of_labels(
                 found, site, message, advice, *changes, label=f"expects shape (n, {use.units or 'classes'})"
             )

@@ -68,6 +68,11 @@ def _at_encoders(program: Program, first: IndexEncoded, splits: list[IndexEncode
         )
 
 
+def _is_shifted_beside(program: Program, event: IndexEncoded, other: IndexEncoded) -> bool:
+    is_fed = other.inferred and bool(program.fed_directly(other))
+    return is_fed and forms.is_left_unshifted(event.labels, other.labels)
+
+
 def _verdict(
     program: Program, first: IndexEncoded, splits: list[IndexEncoded], losses: list[LossApplied]
 ) -> tuple[Harm, str] | None:
@@ -80,6 +85,8 @@ def _verdict(
     # `to_categorical(y)[:, 1:]` drops the empty column.
     if any(not made_by(use.labels, first) for use in program.fed_by(first)):
         return None
+    if program.fed_directly(first) and any(_is_shifted_beside(program, first, other) for other in splits):
+        return Harm.RAISES, "its encoding is one column wider than that of the split that was shifted"
     fixed = [width for width in counts.head_widths(losses) if not counts.is_read_from(width, splits)]
     if any(counts.ends_at(first.labels, width) for width in fixed):
         return Harm.RAISES, "its encoding is one column wider than the head"

@@ -15,7 +15,8 @@ On a head that is wider than the labels need under an index loss, and when the n
 
 ## Fix
 Gives the head the labels' width, with the activation and the loss that it then needs. An encoder that is narrower than
-the head, and may not hold its labels, gets the head's width instead.
+the head, and may not hold its labels, gets the head's width instead. Grades such as 3 to 8, beside six outputs, are
+shifted to start at 0.
 
 Two classes can have one sigmoid unit or two softmax units: the fix picks the one that suits the code that reads the
 predictions. Unsafe, because the labels may be what is wrong, and saved weights no longer load. A column is squeezed
@@ -38,6 +39,7 @@ from onehot_lint.remedies.activations import fit_head
 from onehot_lint.remedies.conversions import decode_targets, encode_targets
 from onehot_lint.remedies.encoders import squeeze_before_encoding
 from onehot_lint.remedies.heads import for_one_class_a_sample, set_width
+from onehot_lint.remedies.numbering import shift_at_losses
 from onehot_lint.remedies.plan import Change
 from onehot_lint.remedies.ranks import fit_reshape
 from onehot_lint.remedies.spelling import literal_of
@@ -105,10 +107,18 @@ def _disagreement(found: Clashing) -> str:
     return f"{target} has {'at most ' * (labels.high < (use.units or 0))}{labels.high + 1} columns"
 
 
+def _starts_late(found: Clashing) -> bool:
+    """Grades such as 3 to 8, with an output for each."""
+    low, high = found.first.truth.low or 0, found.first.truth.high or 0
+    return found.clash is Clash.INDEX_TOO_LARGE and low > 1 and high - low + 1 == found.first.units
+
+
 def _help(found: Clashing) -> str:
     use = found.first
     if found.clash is Clash.MANY_UNITS:
         return f"give the last layer one output, or use {loss_for(use, 'index')}"
+    if _starts_late(found):
+        return f"subtract {use.truth.low} from the labels, and add it back to decoded predictions"
     if forms.has_void(use.truth) and use.row.ignore_option:
         return f"if {forms.VOID} marks pixels of no class, pass {use.row.ignore_option}={forms.VOID} to the loss"
     picks_a_class = found.clash is Clash.ONE_UNIT and use.row.target != "any"
@@ -135,6 +145,8 @@ def _changes(program: Program, found: Clashing) -> list[Change]:
         as_rows = for_one_class_a_sample(use) & for_two_classes(use) & encode_targets(every)
         prefers_one = use.scores.activation != "softmax" and use.units == 2
         return [*([one_sigmoid_unit(use), as_classes] if prefers_one else [as_classes, one_sigmoid_unit(use)]), as_rows]
+    if _starts_late(found):
+        return [shift_at_losses(use)]
     if use.units != 1:
         return [widen_to_head(every)] if _may_not_hold_its_labels(program, use) else [set_width(use)]
     if found.clash is Clash.ONE_UNIT and use.row.target == "any":

@@ -9,8 +9,8 @@ On a sigmoid that is applied only in eval mode, or only for prediction.
 
 ## Fix
 Uses the matching loss and leaves the model alone, so thresholds on its output stay right. Where `BCELoss` cannot be
-used (`pos_weight`, autocast), removes the sigmoid or undoes it for the loss. Unsafe, because the model learns
-differently.
+used (`pos_weight`, autocast), or other code applies a sigmoid too, removes the sigmoid or undoes it for the loss.
+Unsafe, because the model learns differently.
 
 For logits into `BCELoss`, which crashes today, the swap is safe if all other code treats the output as logits. If
 other code rounds it or compares it with a probability, the model gets its missing sigmoid instead, which is unsafe.
@@ -20,9 +20,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from onehot_lint.facts import readings
 from onehot_lint.facts.clashes import clashing
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.program import Program
+from onehot_lint.facts.verbs import Verb
 from onehot_lint.remedies.activations import (
     apply_at_loss,
     end_with,
@@ -44,6 +46,8 @@ def check(program: Program) -> Iterator[Fault]:
         changes = [swap_loss(every, takes="probabilities"), remove_activation(every, use.scores)]
         # Removal is the smaller change beside the loss, and the only one that holds under every option.
         removes_first = site.node is use.output.site.node or use.scores.soft
+        # Code that applies a sigmoid of its own was written for logits.
+        removes_first |= any(each.verb is Verb.SIGMOID for each in readings.of_output(program, use.scores))
         yield of_scale(
             found,
             site,

@@ -28,6 +28,9 @@ def put(call: Call) -> Value:
     new = _after_write(call, array, parts, as_labels(call, value)) if isinstance(array, Labels) else None
     new = _gathered_scores(array, parts, value) or new or Array(**array.common())
     marked = isinstance(new, Labels) and new.form is not None and getattr(array, "form", None) is not new.form
+    if isinstance(value, Scores):
+        # Whoever reads the buffer reads these scores.
+        marked = False
     trail = call.step(_MARKED if new is not array and integer(value) == 1 else FILLED, array, value)
     new = replace(new, trail=trail if marked else call.passing(array, value))
     if array.backend == "pandas" and array.rank == 2:
@@ -49,10 +52,13 @@ def put(call: Call) -> Value:
 
 def _gathered_scores(array: Array, parts: list[Value], value: Value) -> Scores | None:
     """A buffer of floats that takes each fold's predictions holds such predictions."""
-    if not isinstance(value, Scores) or value.activation != "probability" or len(parts) != 1:
+    if not isinstance(value, Scores) or len(parts) != 1:
+        return None
+    is_of_classes = value.activation == "softmax" or (value.activation == "sigmoid" and value.rank == 1)
+    if value.activation != "probability" and not (is_of_classes and array.backend == "numpy"):
         return None
     is_buffer = isinstance(array, Labels) and array.blank is not None and array.high == 0
-    is_gathering = isinstance(array, Scores) and array.activation == value.activation
+    is_gathering = isinstance(array, Scores) and array.activation == "probability"
     if not (is_buffer or is_gathering) or not array.floating or array.rank != value.rank:
         return None
     return Scores(**array.common(), activation="probability", class_axis=value.class_axis, trained_on=value.trained_on)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from onehot_lint.facts.modules import Backpropagated
-from onehot_lint.flow import branching
+from onehot_lint.flow import branching, escapes
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.launchers import may_mix_precision
 from onehot_lint.libraries.arrays.modules import MODULE
@@ -67,7 +67,7 @@ library.method(TRAINER, "__setattr__")(set_option)
 
 
 @library.method(TRAINER, *PHASES)
-def run(call: Call) -> None:
+def run(call: Call) -> Value | None:
     call.parameters(PARAMETERS[call.name], 1)
     call.ignore_others()
     given = call.given(None, "model")
@@ -75,13 +75,11 @@ def run(call: Call) -> None:
 
     def run_one(module: Value) -> Value:
         if isinstance(module, Instance) and module.cls:
-            Run(call, module).all_phases()
-        return Const(None)
+            return Run(call, module).all_phases()
+        return call.unknown()
 
-    if isinstance(model, OneOf):
-        branching.split(call.flow, model, run_one)
-    else:
-        run_one(model)
+    result = branching.split(call.flow, model, run_one) if isinstance(model, OneOf) else run_one(model)
+    return result if call.name == "predict" else None
 
 
 def _has_unseen_hooks(owner: Value) -> bool:
@@ -102,6 +100,7 @@ class Run:
         data = first if is_data_module else call.given(None, "datamodule")
         self.data = data and data.value
         self.callbacks = self._listed(call.instance.fields[_CALLBACKS])
+        self.outputs: list[Value] = []
 
     def _listed(self, given: Value) -> list[Value]:
         listed = given.parts() if isinstance(given, Seq) else [present(given)]
@@ -115,7 +114,8 @@ class Run:
             self._hook(callback, name, self.call.instance, self.model, *args)
         self._hook(self.model, name, *args)
 
-    def all_phases(self) -> None:
+    def all_phases(self) -> Value:
+        """Gives what the steps returned, as `predict` does for one loader."""
         call, model, stage = self.call, self.model, Const(self.call.name)
         call.write(call.instance, _MODEL, model)
         if self.data:
@@ -139,6 +139,11 @@ class Run:
             self._announce("on_fit_end")
         self._hook(self.data, "teardown", stage)
         self._announce("teardown", stage)
+        if call.name == "predict" and len(self.outputs) == 1 and not call.has("return_predictions"):
+            return Seq("list", call.site, Items(rest=self.outputs[0]))
+        for each in self.outputs if call.name == "predict" else ():
+            escapes.let_go(call.flow, each, call.site)
+        return call.unknown()
 
     def _phase(self, phase: Phase) -> None:
         call, loaders = self.call, self._loaders(phase)
@@ -184,6 +189,7 @@ class Run:
         batch = _as_list(call, batch)
         self._announce(f"on_{phase.name}_batch_start", batch, number, *position)
         outputs = self._hook(self.model, phase.step, batch, number, *position) or call.unknown()
+        self.outputs.append(outputs)
         if phase is _TRAINING:
             self._backward(outputs)
         self._announce(f"on_{phase.name}_batch_end", outputs, batch, number, *position)
