@@ -11,7 +11,7 @@ from onehot_lint.flow.state import Activation
 from onehot_lint.values.base import Arg, Unknown, Value, current, join_all
 from onehot_lint.values.containers import OTHER_VALUES, Container, Dict, Generator, Items, Seq
 from onehot_lint.values.objects import Class, Function, Instance, Method
-from onehot_lint.values.scalars import Const
+from onehot_lint.values.scalars import Const, is_catch_all
 from onehot_lint.values.softness import resting_on
 from onehot_lint.values.trail import Basis, Frame, Scope, Site, Step, now
 
@@ -74,6 +74,8 @@ def run(
         free = [name for name in summary.mentioned if name not in scope.fields]
         return Generator(site, Items(rest=element), names.arrays_among(function.closure, free))
     result = join_all(activation.returned) or Unknown(site, "a function that does not return")
+    if len(activation.returned) > 2 and is_catch_all(activation.returned[-1], activation.returned[:-1]):
+        result = result.selected()
     if parsed.cell.path != site.frame.parsed.cell.path:
         _note_passage(result, Site(node.body if isinstance(node, cst.Lambda) else node.name, frame))
     return resting_on(result, activation.basis)

@@ -247,9 +247,11 @@ class Interpreter:
         return value
 
     def kept(self, value: Value) -> Value:
-        """A value as it is collected here: a loop that tests its items may drop some of them."""
+        """A value as it is collected here: a loop that tests its items may drop some, also for its inner loops."""
         loop = self.loop
-        return value.selected() if loop and (loop.filters or self.forks > loop.forks) else value
+        while loop and not (loop.filters or self.forks > loop.forks):
+            loop = loop.outer
+        return value.selected() if loop else value
 
     def emit(self, event: Occurrence, site: Site, operands: Sequence[Value] = ()) -> None:
         key = type(event), site.calls

@@ -74,7 +74,7 @@ class Activation:
 
 class Loop:
     def __init__(self, start: int, forks: int, outer: Loop | None) -> None:
-        self.start, self.forks, self.began = start, forks, now()
+        self.start, self.forks, self.outer, self.began = start, forks, outer, now()
         self.copies: int = outer.copies if outer else 1
         """How many times unrolling has already multiplied the body."""
         self.breaks: list[Snapshot] = []

@@ -58,7 +58,7 @@ class Value(Truthy):
         return None
 
     def runs_through_file(self) -> bool:
-        """Whether it stands for each line of a file, or each cell of a column, in turn."""
+        """Whether it stands for each line of a file, cell of a column or entry of a folder, in turn."""
         return False
 
     def selected(self) -> Value:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from onehot_lint.values.base import Unknown, Value, join, joined_trail, replace
-from onehot_lint.values.trail import NO_TRAIL, NOWHERE, Site, Step
+from onehot_lint.values.trail import NO_TRAIL, NOWHERE, Basis, Site, Step
 
 MAX_CHOICES = 256
 
@@ -90,6 +90,9 @@ class Scalar(Value):
     def signature(self) -> Hashable:
         return self.type, self.low, self.high, self.choices
 
+    def runs_through_file(self) -> bool:
+        return self.exact and self.below is not None and self.below.trail.basis is Basis.READ
+
     def selected(self) -> Value:
         return replace(self, exact=False)
 
@@ -101,6 +104,14 @@ def as_scalar(value: Value) -> Scalar | None:
         return None
     end = None if isinstance(value.value, str) else value.value
     return Scalar(type(value.value), end, end, frozenset({value.value}), True, None, value.trail)
+
+
+def is_catch_all(last: Value, others: Iterable[Value]) -> bool:
+    """Whether the last of some choices stands apart, as -1 does after 0, 1 and 2, but not after 1 and 0."""
+    number, ids = integer(last), [each for each in map(integer, others) if each is not None]
+    if number is None or len(ids) < 2 or min(ids) != 0:
+        return False
+    return number > max(ids) + 1 or (number < 0 and number != -max(ids))
 
 
 def present(value: Value) -> Value:

@@ -11,7 +11,7 @@ from onehot_lint.libraries.arrays.support import MODULES, backend_of, native, op
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import tuple_of, unpacked
-from onehot_lint.values.scalars import Const, Scalar, integer
+from onehot_lint.values.scalars import Const, Scalar, integer, is_catch_all
 
 _CHOSEN = "chosen here"
 
@@ -49,8 +49,9 @@ def select(call: Call) -> Value | None:
     made = replace(
         hull(call, arrays), trail=call.step(_CHOSEN, test), shape=test.shape, backend="numpy", many=test.many
     )
-    # The conditions may cover every case, so a default that was not written may never occur.
-    return settled(replace(made, exact=made.exact and default is not None)) if isinstance(made, Labels) else made
+    # The conditions may cover every case, so a default may never occur unless it is written as one more class.
+    is_a_class = default is not None and not is_catch_all(default.value, choices)
+    return settled(replace(made, exact=made.exact and is_a_class)) if isinstance(made, Labels) else made
 
 
 @library.function("numpy.nonzero", "numpy.flatnonzero")

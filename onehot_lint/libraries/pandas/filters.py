@@ -1,17 +1,21 @@
-"""A test of one column against numbers keeps every row of the classes that pass it, so those are still known."""
+"""Which classes a filter on a column leaves. A test against numbers keeps every row of those that pass it."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Hashable
+import re
+from collections.abc import Callable, Hashable, Iterator
 
-from onehot_lint.facts.arrays import Form, Labels, Table
+from onehot_lint.facts.arrays import SUBSET, Array, Form, Labels, Table
+from onehot_lint.flow.library import Call
+from onehot_lint.libraries.arrays import tables
 from onehot_lint.values.base import Value, current, replace
 from onehot_lint.values.containers import unpacked
-from onehot_lint.values.scalars import Const, integer
+from onehot_lint.values.scalars import Const, integer, text
 from onehot_lint.values.softness import basis_of, resting_on
-from onehot_lint.values.trail import Use
+from onehot_lint.values.trail import Site, Step, Use
 
+_QUERIED = "named in a query"
 _TESTS: dict[str, Callable[[int, int], bool]] = {
     **{"==": operator.eq, "!=": operator.ne, "<": operator.lt},
     **{"<=": operator.le, ">": operator.gt, ">=": operator.ge},
@@ -27,10 +31,35 @@ def narrowed(whole: Table, part: Table, mask: Value) -> dict[Hashable, Value]:
             continue
         is_known = isinstance(column, Labels) and column.form is Form.INDEX and column.complete and column.levels
         if is_known and (ids := _passing(use, column, [each for each in left.levels or () if type(each) is int])):
-            count = resting_on(Const(len(ids)), max(basis_of(column), basis_of(mask)))
-            made = replace(left, low=min(ids), high=max(ids), levels=ids, classes=count, exact=True, complete=True)
-            return {name: resting_on(made, count.trail.basis)}
+            return {name: replace(holding(left, ids, column, mask), exact=True, complete=True)}
     return {}
+
+
+def holding(labels: Labels, ids: frozenset[int], *grounds: Value) -> Labels:
+    count = resting_on(Const(len(ids)), max(map(basis_of, grounds)))
+    made = replace(labels, form=Form.INDEX, low=min(ids), high=max(ids), levels=ids, classes=count)
+    return resting_on(made, count.trail.basis)
+
+
+def may_have_lost_a_class(column: Array) -> bool:
+    """Whether it was tested before some rows were dropped, as in `df[df.kind != "other"]`."""
+    steps = list(column.trail.ancestry(passing_only=True))
+    cuts = [step.site.tick for step in steps if step.note == SUBSET]
+    return bool(cuts) and any(use.site.tick <= max(cuts) for step in steps for use in _tests_of(column.column, step))
+
+
+def _tests_of(name: Hashable, step: Step) -> Iterator[Use]:
+    """The step is the column's own, or that of a frame from which it was taken without being known."""
+    taken = step.memory and step.memory.fields.get(("column", name))
+    for use in (*step.uses, *(taken.trail.uses if taken else ())):
+        if use.action in _TESTS or use.action in ("isin", "between", "ne", _QUERIED):
+            yield use
+
+
+def note_queried(call: Call, table: Table) -> None:
+    for name in dict.fromkeys(re.findall(r"\w+", text(call.value(1, "expr")) or "")):
+        if name in table.columns or not table.closed:
+            tables.column(call, table, name).trail.use(Site(call.site.node, call.site.frame), _QUERIED)
 
 
 def _passing(use: Use, column: Value, ids: list[int]) -> frozenset[int] | None:

@@ -13,7 +13,7 @@ from onehot_lint.libraries.arrays.memory import forget_taken, view_of
 from onehot_lint.libraries.arrays.stored import keep_columns_of
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.tables import changed, column, finish, names_in, table_of
-from onehot_lint.libraries.pandas import series
+from onehot_lint.libraries.pandas import filters, series
 from onehot_lint.libraries.pandas.names import sort_named
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
@@ -86,6 +86,8 @@ def fewer_rows(call: Call) -> Value:
     call.ignore_others()
     if not _is_by_rows(call):
         return finish(call, tables.some_columns(call, table_of(call)))
+    if call.name == "query":
+        filters.note_queried(call, table_of(call))
     by_value = call.has("weights") if call.name == "sample" else not _keeps_every_value(call)
     made = tables.some_rows(call, table_of(call), by_value, call.name.startswith("drop") or call.has("frac"))
     for each in (made, *made.columns.values()) if call.name in ("sample", "take", "nlargest") else ():

@@ -14,12 +14,14 @@ from onehot_lint.libraries.arrays.conversion import as_array, as_labels
 from onehot_lint.libraries.arrays.subscripts import is_whole, parts_of
 from onehot_lint.libraries.arrays.support import in_new_order, passed, plain, settled, subset
 from onehot_lint.libraries.arrays.tables import Categorical, Codings, finish
+from onehot_lint.libraries.pandas import filters
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
 from onehot_lint.values.containers import Dict, Items, Seq, stream_of, tuple_of, unpacked
-from onehot_lint.values.scalars import as_scalar, flag, integer, text
+from onehot_lint.values.scalars import Const, as_scalar, flag, integer, text
 
 _ROWS = "pandas.rows of an array"
+_MOST_MAPPED = 32
 
 
 def rewritten(call: Call, array: Array, codings: Codings = frozenset()) -> Array:
@@ -140,13 +142,50 @@ def mapped(call: Call) -> Value:
         call.ignore_others()
         # A function of each row of dummies may give anything.
         made = plain(call, array, shape=UNKNOWN_SHAPE if array.rank == 2 else array.shape, codings=frozenset())
+    if isinstance(array, Labels) and isinstance(made, Labels) and array.rank == 1 and not call.partial:
+        made = _occurring(call, array, mapping, pairs, made)
     return finish(call, made) if call.name == "replace" else made
+
+
+def _occurring(call: Call, given: Labels, mapping: Value, pairs: dict[Hashable, Value], made: Labels) -> Labels:
+    """A map may provide for values that the column does not hold."""
+    if made.exact and not given.exact and filters.may_have_lost_a_class(given):
+        made = replace(made, exact=False)
+    if given.wording and (integer(given.classes) or _MOST_MAPPED) < len(made.levels or ()):
+        return replace(made, exact=False)
+    levels = [each for each in given.levels or () if type(each) is int]
+    if given.form is not Form.INDEX or not 0 < len(levels) <= _MOST_MAPPED:
+        return made
+    if call.name == "replace":
+        are_numbers = given.classes and given.dtype != "bool" and not isinstance(given, Categorical)
+        is_plain = pairs and are_numbers and not call.has("regex", "method")
+        results = [pairs.get(each, Const(each)) for each in levels if is_plain]
+        made = replace(made, dtype=given.dtype) if results and None not in map(integer, results) else made
+    elif isinstance(mapping, Dict):
+        results = [pairs[each] for each in levels if each in pairs and not mapping.factory]
+    else:
+        results = _tried(call, mapping, sorted(levels)) if len(made.levels or ()) > 1 else []
+    ids = frozenset(number for each in results if (number := integer(each)) is not None)
+    if not ids or None in map(integer, results) or ids == made.levels:
+        return made
+    return replace(filters.holding(made, ids, given, *results), exact=made.exact or given.exact)
+
+
+def _tried(call: Call, function: Value, numbers: list[int]) -> list[Value]:
+    """What a function that chooses among constants gives for each number."""
+    flow, mark = call.flow, call.flow.heap.mark()
+    with flow.repeatedly():
+        results = [call.invoke(function, Const(each)) for each in numbers]
+    flow.heap.rollback(mark)
+    return results
 
 
 def _pairs(call: Call, mapping: Value) -> dict[Hashable, Value]:
     if isinstance(mapping, Dict) and mapping.complete:
         return {key: arg.value for key, arg in mapping.entries.items()}
     old, new = tables.names_in(mapping), unpacked(call.value(2, "value"))
+    if old and all(type(each) is int for each in old) and integer(call.value(2, "value")) is not None:
+        new = [call.value(2, "value")] * len(old)
     return dict(zip(old, new, strict=True)) if old and new and len(old) == len(new) else {}
 
 
