@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onehot_lint.facts.arrays import FEW_ROWS, SPLIT_MASK, Array, Form, Labels, Scores
-from onehot_lint.facts.shapes import MATRIX, ONE, UNKNOWN_SHAPE, VECTOR, Shape, difference
+from onehot_lint.facts.shapes import MATRIX, ONE, UNKNOWN_SHAPE, VECTOR, Dim, Shape, difference
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import formulas
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
@@ -82,16 +82,12 @@ def rows(call: Call, array: Array, index: Value) -> Array:
     if isinstance(index, Slice):
         size = sliced(array.shape.rows, index)
         many = array.many and (integer(size) or 0) > 1 if size else array.many and None in (index.lower, index.upper)
-        may_lose_classes = (
-            not mixed
-            or (index.step is not None and integer(index.step) not in (1, -1))
-            or (integer(size) or FEW_ROWS) < FEW_ROWS
-        )
+        may_lose_classes = not (mixed and is_long_run(index, size))
         made = view_of(array, subset(call, array, may_lose_classes, shape=array.shape.with_rows(size), many=many))
         made.trail.reorders = index.step is not None and (integer(index.step) or 0) <= 0
         return without_classes(made) if array.rank == 1 else made
     if is_single(index):
-        return element(call, array, _is_chosen(index) or _skips_rows_of_file(array, index))
+        return element(call, array, leaves_rows_out(array, index))
     picker = as_labels(call, index)
     if picker.dtype == "bool" or picker.rank is None or _may_mask_several_axes(array, picker):
         masked = picker.dtype == "bool" and picker.rank == 1
@@ -120,10 +116,20 @@ def rows(call: Call, array: Array, index: Value) -> Array:
     return without_classes(made) if array.rank == 1 else made
 
 
+def is_long_run(part: Slice, size: Dim) -> bool:
+    """Of rows in no order of class, it is as varied as the whole."""
+    return (part.step is None or integer(part.step) in (1, -1)) and (integer(size) or FEW_ROWS) >= FEW_ROWS
+
+
 def _may_mask_several_axes(array: Array, picker: Labels) -> bool:
     """PyTorch also takes bytes for a mask."""
     is_bytes = picker.dtype == "uint8" and array.backend == "torch"
     return (picker.rank or 0) > 1 and (is_bytes or (picker.dtype is None and (picker.high or 0) <= 1))
+
+
+def leaves_rows_out(array: Array, index: Value) -> bool:
+    """For the index of a single row."""
+    return _is_chosen(index) or _skips_rows_of_file(array, index)
 
 
 def _skips_rows_of_file(array: Array, index: Value) -> bool:

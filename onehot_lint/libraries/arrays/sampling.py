@@ -8,6 +8,7 @@ from onehot_lint.flow.library import Call, H, Register
 from onehot_lint.libraries.arrays.conversion import as_array, as_labels
 from onehot_lint.libraries.arrays.creation import default_float, dtype_given, has_many, ids_between, is_count, shape_of
 from onehot_lint.libraries.arrays.memory import change
+from onehot_lint.libraries.arrays.stored import keep_columns, kept_columns
 from onehot_lint.libraries.arrays.support import backend_of, in_new_order, passed, settled
 from onehot_lint.libraries.python.containers import reorder
 from onehot_lint.libraries.registry import library
@@ -100,7 +101,11 @@ def choice(call: Call) -> Value:
 @library.function("random.shuffle")
 def shuffle(call: Call) -> None:
     if isinstance(array := call.first, Array):
-        change(call, array, in_new_order(passed(call, array), mixed=True))
+        made = in_new_order(passed(call, array), mixed=True)
+        columns = kept_columns(array) if call.name != "random.shuffle" else ()
+        change(call, array, made)
+        if columns:
+            keep_columns(made, columns, array.dtype)
     elif isinstance(array, Seq):
         reorder(call, array)
 

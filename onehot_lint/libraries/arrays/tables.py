@@ -191,6 +191,11 @@ def some_rows(call: Call, table: Table, by_value: bool = True, many: bool = True
     return made
 
 
+def is_shuffled(table: Table) -> bool:
+    labels = [held for each in table.columns.values() if isinstance(held := current(each), Labels) and held.exact]
+    return bool(labels) and all(each.mixed for each in labels)
+
+
 def perhaps_one_row(table: Table) -> Table:
     """A key that is not known may pick one row, whose cells have no axis."""
     columns = {

@@ -9,6 +9,7 @@ from onehot_lint.facts.shapes import VECTOR
 from onehot_lint.flow.library import ANY, Call
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.indexing import is_long_run
 from onehot_lint.libraries.arrays.memory import change, overwrite
 from onehot_lint.libraries.arrays.subscripts import is_single, is_whole, parts_of, sliced
 from onehot_lint.libraries.arrays.support import passed, plain
@@ -42,7 +43,8 @@ def get(call: Call) -> Value | None:
 
 def _rows(call: Call, table: Table, index: Value) -> Table:
     shuffled = isinstance(index, Labels) and index.mixed and not _is_mask(index)
-    made = tables.some_rows(call, table, by_value=not shuffled, many=shuffled)
+    is_fair = isinstance(index, Slice) and tables.is_shuffled(table) and is_long_run(index, sliced(None, index))
+    made = tables.some_rows(call, table, by_value=not (shuffled or is_fair), many=shuffled)
     if _is_mask(index) and (tested := filters.narrowed(table, made, index)):
         made = replace(made, columns={**made.columns, **tested})
     keeps_order = _is_mask(index) or (isinstance(index, Slice) and index.step is None)
@@ -155,8 +157,8 @@ def locate(call: Call) -> Value | None:
             return None
         if isinstance(columns, Const):
             names = [columns.value] if by_name else _names_at(table, columns) or [("position", integer(columns))]
-            return cell(call, table, names[0])
-        return Record(call, table) if is_whole(columns) else None
+            return cell(call, table, names[0], rows)
+        return Record(call, table, rows) if is_whole(columns) else None
     if not is_whole(rows):
         table = _rows(call, table, rows)
         table = table if _picks_several(rows) else tables.perhaps_one_row(table)

@@ -145,4 +145,5 @@ def _stacked(call: Call, parts: list[Array]) -> Array:
     trail = call.passing(*parts)
     trail.note = SUBSET
     codings = frozenset.intersection(*(part.codings for part in parts))
-    return replace(hull(call, parts), trail=trail, codings=codings)
+    made = replace(hull(call, parts), trail=trail, codings=codings)
+    return replace(made, mixed=False) if isinstance(made, Labels) else made

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from onehot_lint.facts.arrays import Array, Form, Labels, Table
 from onehot_lint.facts.events import Transformed
 from onehot_lint.flow.escapes import FORGET
@@ -90,19 +92,45 @@ def fewer_rows(call: Call) -> Value:
         filters.note_queried(call, table_of(call))
     by_value = call.has("weights") if call.name == "sample" else not _keeps_every_value(call)
     made = tables.some_rows(call, table_of(call), by_value, call.name.startswith("drop") or call.has("frac"))
+    if call.name.startswith("drop"):
+        made = replace(made, columns={**made.columns, **_spared(call, made)})
     for each in (made, *made.columns.values()) if call.name in ("sample", "take", "nlargest") else ():
         each.trail.reorders = True
+    if call.name == "sample":
+        made = replace(made, columns={name: _mixed(held) for name, held in made.columns.items()})
     return finish(call, made)
+
+
+def _mixed(held: Value) -> Value:
+    return replace(held, mixed=True) if isinstance(held, Labels) else held
 
 
 def _keeps_every_value(call: Call) -> bool:
     """Of equal rows one stays, and a table that was read may be known to have no gaps."""
-    table = table_of(call)
     if call.name == "drop_duplicates":
         return len(call.args) == 1 and not call.has("subset", "keep") and not call.partial
-    columns = tables.known_columns(call, table).values()
-    is_whole = table.closed and all(getattr(each, "complete", False) and each.soft for each in columns)
-    return call.name == "dropna" and is_whole and not call.has("thresh")
+    return call.name == "dropna" and _with_gaps(call) == []
+
+
+def _with_gaps(call: Call) -> list[Hashable] | None:
+    """Those of the columns that `dropna` looks at which may have some."""
+    table, subset = table_of(call), call.given(None, "subset")
+    names = names_in(subset.value) if subset else list(table.columns) if table.closed else None
+    if names is None or call.has("thresh") or call.partial or len(call.args) > 2:
+        return None
+    columns = tables.known_columns(call, table)
+    return [name for name in names if not (getattr(columns.get(name), "complete", False) and columns[name].soft)]
+
+
+def _spared(call: Call, made: Table) -> dict[Hashable, Value]:
+    """The columns that keep each of their values. The only one with gaps loses nothing but them."""
+    is_whole, gapped = _keeps_every_value(call), _with_gaps(call) if call.name == "dropna" else None
+    return {
+        name: replace(left, exact=before.exact, complete=before.complete)
+        for name, before in tables.known_columns(call, table_of(call)).items()
+        if isinstance(before, Labels) and isinstance(left := made.columns[name], Labels)
+        if is_whole or (gapped == [name] and before.form is Form.INDEX and before.levels)
+    }
 
 
 @library.method("table", "assign")
