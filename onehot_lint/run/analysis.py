@@ -15,7 +15,7 @@ from onehot_lint.run.project import Project, program_of
 from onehot_lint.run.results import Candidate, Job, Result
 from onehot_lint.run.training import training_calls
 from onehot_lint.run.trees import Trees
-from onehot_lint.values.trail import NOWHERE
+from onehot_lint.values.trail import NOWHERE, unlink
 
 
 def _lacks_safe_fix(candidate: Candidate) -> bool:
@@ -75,6 +75,12 @@ class Analyser:
         return result
 
     def _result(self, job: Job, project: Project) -> Result:
+        try:
+            return self._look(job, project)
+        finally:
+            unlink()
+
+    def _look(self, job: Job, project: Project) -> Result:
         file = project.parse(job.path)
         if file is not None and file.document.is_notebook:
             from onehot_lint.run import notebooks

@@ -28,7 +28,7 @@ from onehot_lint.source.parsing import ParsedFile
 from onehot_lint.values.base import Arg, Unknown, Value
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import present
-from onehot_lint.values.trail import Site
+from onehot_lint.values.trail import Site, unlink
 
 MAX_IMPORTERS = 5
 """So many of the files that use this one are run too, for the arguments that they give it."""
@@ -76,6 +76,7 @@ def _sightings(review: Review, path: str) -> list[Sighting]:
                 span = span_of(site)
                 told.setdefault(span, {}).setdefault(rank, {})[story] = None
                 bound.update([span] * is_bound)
+        unlink()
     return [Sighting(span, tuple(told[span][min(told[span])]), span in bound) for span in sorted(told)]
 
 

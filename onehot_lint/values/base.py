@@ -143,7 +143,7 @@ def join(first: Value, second: Value) -> Value:
     merged = first.merge(second) or second.merge(first)
     if merged is not None:
         if merged.trail.either and merged.trail.joined is None:
-            merged.trail.joined = merged
+            merged.trail.stand_for(merged)
         return merged
     options = tuple(dict.fromkeys(each for value in (first, second) for each in alternatives(value)))
     if all(option.has_identity for option in options) and len(options) <= MAX_ALTERNATIVES:

@@ -30,6 +30,14 @@ OUT_OF_VIEW = "out of view"
 NO_KEYWORDS: Mapping[str, Arg] = MappingProxyType({})
 
 _LONGEST_QUOTE = 48
+_linked: list[Step | Mutable] = []
+"""What refers forward in time, and so closes a cycle."""
+
+
+def unlink() -> None:
+    """Once an analysis is over. Its values are then freed in half the time that the collector would take."""
+    while _linked:
+        _linked.pop().forget()
 
 
 class Basis(IntEnum):
@@ -69,6 +77,10 @@ class Mutable(Truthy):
         """When each variable or attribute was last read."""
         self.born = now()
 
+    def forget(self) -> None:
+        self.fields.clear()
+        self.history.clear()
+
     def at(self, tick: int) -> dict[Hashable, Value]:
         """The cells as they were at an earlier time."""
         fields = dict(self.fields)
@@ -86,6 +98,7 @@ class Mutable(Truthy):
 class Scope(Mutable):
     def __init__(self, parent: Scope | None, node: cst.CSTNode | None = None) -> None:
         super().__init__()
+        _linked.append(self)
         self.parent, self.node = parent, node
         self.module: Scope = parent.module if parent else self
         self.redirected: dict[str, Scope] = {}
@@ -227,6 +240,15 @@ class Step:
                     parent.children.append(self)
                 elif parent is not NO_TRAIL:
                     parent.children = [self]
+                    _linked.append(parent)
+
+    def forget(self) -> None:
+        self._last_use = self.joined = self.sharing = None
+        self.children = ()
+
+    def stand_for(self, joined: Value) -> None:
+        self.joined = joined
+        _linked.append(self)
 
     def is_passed_on_at(self, site: Site) -> bool:
         return bool(self.children) and self.children[-1].site is site
@@ -235,6 +257,8 @@ class Step:
         self, site: Site, action: str, operands: Sequence[Arg] = (), keywords: Mapping[str, Arg] = NO_KEYWORDS
     ) -> None:
         if self is not NO_TRAIL and not (self.children and self.children[-1].site is site):
+            if self._last_use is None:
+                _linked.append(self)
             self._last_use = site, action, operands, keywords, self._last_use
 
     @property
@@ -256,6 +280,7 @@ class Step:
         if self.memory is None:
             self.memory = Mutable()
             self.memory.born = self.site.tick
+            _linked.append(self.memory)
         return self.memory
 
     def ancestry(self, passing_only: bool = False) -> Iterator[Step]:
