@@ -46,6 +46,11 @@ class Index:
             self._links[path] = list(dict.fromkeys(self._resolve(path)))
         return self._links[path]
 
+    @property
+    def linked_count(self) -> int:
+        """Of how many files the imports have been resolved."""
+        return len(self._links)
+
     def unresolved(self, path: str) -> list[str]:
         self.links_from(path)
         return self._unresolved[path]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _FILES_PER_WORKER = 8
 """Below this, starting a process costs more than it saves."""
 _FEW_CONCLUSIONS = 100
-"""These are quicker to draw again than the cache is to write."""
+"""These, with the files whose imports they took, are quicker to work out again than the cache is to write."""
 
 
 class Workspace:
@@ -83,7 +83,8 @@ class Workspace:
 
     def save(self) -> None:
         index, cache = self.inputs.index, self._cache
-        if cache.is_stored and (cache.changed or len(index.concluded) > self._kept_conclusions + _FEW_CONCLUSIONS):
+        gained = len(index.concluded) - self._kept_conclusions
+        if cache.is_stored and (cache.changed or (gained > 0 and gained + index.linked_count > _FEW_CONCLUSIONS)):
             cache.conclusions = [] if self.files.overlay else conclusions.packed(index)
             cache.changed, self._kept_conclusions = True, len(index.concluded)
         self._cache.save()
