@@ -285,6 +285,11 @@ class MetricApplied(Event):
     """With its options, where one of them sets the task."""
     framework: str = ""
     options: Mapping[str, Arg] = field(default_factory=dict)
+    shows_options: bool = False
+    """It has no others."""
+
+    def lacks(self, option: str) -> bool:
+        return self.shows_options and option not in self.options
 
     @property
     def manner(self) -> Hashable:

@@ -91,6 +91,10 @@ class Clash(Enum):
     LOGITS_FOR_METRIC = auto()
     ROWS_BESIDE_CLASSES = auto()
     ROWS_FOR_CLASSES = auto()
+    TEXT_BESIDE_NUMBERS = auto()
+    # A metric of one class against the rest
+    COLUMNS_FOR_ONE_SCORE = auto()
+    NO_POSITIVE_NAME = auto()
     # A task that an option sets
     MORE_THAN_TWO = auto()
     PREDICTS_MORE_THAN_TWO = auto()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from onehot_lint.facts import counts, forms, readings
@@ -90,10 +91,10 @@ def fitting_count(program: Program, use: Judged) -> Dim:
     return counts.needed_by(labels) if labels.classes or (labels.exact and labels.high) else None
 
 
-def metric_name(row: Row, metric: Value) -> str | None:
+def metric_name(names: Mapping[str, str], metric: Value) -> str | None:
     """Its name under another objective. None if it has none, or if code may look its results up by the old one."""
     old = text(metric) or ""
-    new, code = row.metric_names.get(old), metric.trail.site.frame.parsed.cell.text
+    new, code = names.get(old), metric.trail.site.frame.parsed.cell.text
     return new if new in (old, None) or len(re.findall(rf"[\"'-]{old}[\"'-]", code)) == 1 else None
 
 

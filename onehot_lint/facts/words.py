@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.dialects import Vocabulary
 from onehot_lint.facts.events import Event, LossApplied
 from onehot_lint.facts.losses import Loss, Metric
-from onehot_lint.facts.measures import Row
+from onehot_lint.facts.measures import Harm, Row
 from onehot_lint.facts.program import Program
 from onehot_lint.values import naming
 from onehot_lint.values.base import Arg
@@ -33,6 +33,25 @@ class ScorerNamed(Event):
 
     names: list[Arg]
     vocabulary: Vocabulary
+
+
+@dataclass(eq=False, repr=False)
+class MetricNamed(Event):
+    """A booster or a search computes a metric that it was given by name."""
+
+    name: Arg
+    has_two_classes: bool
+    names: Mapping[str, str]
+    """The name of each metric for that many classes."""
+    harm: Harm
+    is_replaceable: bool = True
+    """The other name needs nothing more of the model."""
+
+    @property
+    def wanted(self) -> str | None:
+        """The name that fits, if this one does not."""
+        word = text(self.name.value) or ""
+        return None if self.names.get(word, word) == word else self.names[word]
 
 
 class Unresolved(NamedTuple):

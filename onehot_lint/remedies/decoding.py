@@ -9,17 +9,17 @@ from onehot_lint.facts import dialects, forms, predictions, uses
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.clashes.scoring import Side
 from onehot_lint.facts.dialects import Op
-from onehot_lint.facts.events import CategoryEncoded, Decoded, MetricApplied
+from onehot_lint.facts.events import CategoryEncoded, Decoded, LossApplied, MetricApplied
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.predictions import Classes, counts_from_zero
 from onehot_lint.facts.verbs import Verb
-from onehot_lint.fixes.intents import NoFixError, Replace, SetArgument, Unwrap, Wrap, need
-from onehot_lint.fixes.templates import SUBJECT, Code, Text, chained, spell
+from onehot_lint.fixes.intents import Discard, NoFixError, Replace, SetArgument, Unwrap, Wrap, need, need_a
+from onehot_lint.fixes.templates import SUBJECT, Code, Quoted, Text, chained, spell
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import apply, argmax, class_axis, dialect_at, operated, spelt
 from onehot_lint.source import structure
 from onehot_lint.values import naming
-from onehot_lint.values.base import Value
+from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import Site
@@ -158,6 +158,48 @@ def decode_sides(plan: Plan, events: Sequence[MetricApplied], undecoded: Callabl
     return "decode it"
 
 
+@change
+def pick_positive_column(plan: Plan, every: Sequence[MetricApplied]) -> str:
+    plan.only_runs(every)
+    for event in every:
+        scores = need_a(Scores, event.predicted)
+        # One of two logits does not rank the samples by itself.
+        need(integer(scores.width) == 2 and (scores.is_probabilities or scores.activation == "log_softmax"))
+        need(event.prediction.written and event.lacks("pos_label") and scores.backend not in ("python", "pandas"))
+        plan.edit(Wrap(event.prediction.site, spell("{}[:, 1]")))
+        if scores.trained_on is None and not counts_from_zero(event.expected):
+            plan.assume("the second column is the positive class")
+    return "take the column of the positive class"
+
+
+@change
+def score_against_rest(plan: Plan, every: Sequence[MetricApplied]) -> str:
+    plan.only_runs(every)
+    for event in every:
+        scores = need_a(Scores, event.predicted)
+        need((integer(scores.width) or 0) > 2 and scores.activation in ("softmax", "probability"))
+        plan.edit(SetArgument(event.site, need(next(iter(event.row.keywords), None)), [Quoted("ovr")]))
+    plan.doubt()
+    return "score each class against the rest"
+
+
+@change
+def pass_scores(plan: Plan, every: Sequence[LossApplied], decodings: Sequence[Decoded]) -> str:
+    """Give each loss what was decoded for it."""
+    plan.only_runs(every)
+    for use, decoding in zip(every, decodings, strict=True):
+        site, source = use.output.site, decoding.source
+        need(use.output.written and isinstance(source.value, Scores))
+        if site.node is decoding.site.node:
+            plan.edit(Unwrap(site, source.site))
+        else:
+            need(uses.verb_at(site) is Verb.CAST or site.is_name)
+            plan.edit(Replace(site, [need(naming.name_of(source.value, site))]), Discard(decoding.site))
+        plan.revise(use, output=Arg(source.value, site))
+    plan.doubt()
+    return "give the loss the scores"
+
+
 def _decoded(plan: Plan, event: MetricApplied, side: Side) -> Text:
     scores, truth = side.array, side.other
     if not isinstance(scores, Scores):
@@ -184,7 +226,7 @@ def _of_rows(plan: Plan, side: Side) -> Text:
     rows, other = side.array, side.other
     encoding = each if isinstance(each := getattr(rows, "encoding", None), CategoryEncoded) else None
     need(rows.backend is not None or encoding is None)
-    if not forms.is_one_a_sample(other):
+    if forms.is_thresholded(rows) or not forms.is_one_a_sample(other):
         # A row in which no column passed the threshold is decoded as the first class.
         certain = forms.is_matrix_of_one_hot(rows) and (forms.is_matrix_of_one_hot(other) or isinstance(other, Scores))
         need(certain or forms.is_thresholded(rows) or forms.is_thresholded(other) or other.rank == 1)

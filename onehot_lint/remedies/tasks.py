@@ -85,7 +85,7 @@ def _switch(plan: Plan, measure: Measure, row: Row, options: dict[str, Arg]) -> 
     if old.count_option and old.count_option != row.count_option and old.count_option in options:
         _drop(plan, measure, options, old.count_option)
     for value in (arg.value for arg in getattr(measure, "tied", ())):
-        if (name := need(tasks.metric_name(row, value))) != text(value):
+        if (name := need(tasks.metric_name(row.metric_names, value))) != text(value):
             plan.edit(Replace(need(literal_of(value)), [literal(name)]))
     if not row.sets:
         need(is_spelt_out(measure) and not site.is_literal)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from onehot_lint.facts import uses, words
+from onehot_lint.facts import tasks, uses, words
 from onehot_lint.facts.verbs import Verb
-from onehot_lint.facts.words import Unresolved
+from onehot_lint.facts.words import MetricNamed, Unresolved
 from onehot_lint.fixes.intents import Replace, need
 from onehot_lint.fixes.templates import Quoted
 from onehot_lint.remedies.plan import Plan, change
@@ -39,6 +39,18 @@ def _respell_other_arm(plan: Plan, found: Unresolved, literal: Site) -> None:
         plan.edit(Replace(Site(node, literal.frame), [Quoted(name := words.nearest(other)[0])]))
         if words.folded(word) != words.folded(name):
             plan.doubt()
+
+
+@change
+def name_for_task(plan: Plan, every: Sequence[MetricNamed]) -> str:
+    first = every[0]
+    name, literal = need(tasks.metric_name(first.names, first.name.value)), need(literal_of(first.name.value))
+    # The same string may score another model, for which it is right.
+    sharers = (each for each in plan.program.all(MetricNamed) if each.name.value.trail.site.node is literal.node)
+    need(first.is_replaceable and all(each.wanted == name for each in sharers))
+    plan.edit(Replace(literal, [Quoted(name)]))
+    plan.doubt()
+    return f"write {name!r}"
 
 
 @change

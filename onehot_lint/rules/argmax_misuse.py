@@ -6,14 +6,15 @@
 - Over a single sigmoid unit it is always 0.
 - Over class indices it raises, or is always 0.
 - A column of the predictions is a position in the sorted classes. Where they are not 0, 1, 2..., it is not the label.
+- Before a loss, it leaves no scores to learn from, and no gradient.
 
 ## When it stays silent
 On one sample, and when it is not known that there are several. Over another axis, where the result is used as a
 position, or a loss picks along that axis.
 
 ## Fix
-Adds or corrects the axis, thresholds the unit, drops the `argmax`, or indexes the classes. Safe where the `argmax`
-raises today, or the metrics that alone read it do. Otherwise unsafe, because the results change.
+Adds or corrects the axis, thresholds the unit, drops the `argmax`, indexes the classes, or gives the loss the scores.
+Safe where the `argmax` raises today, or the metrics that alone read it do. Otherwise unsafe: the results change.
 """
 
 from __future__ import annotations
@@ -23,14 +24,15 @@ from typing import NamedTuple
 
 from onehot_lint.facts import axes, predictions, uses
 from onehot_lint.facts.arrays import Form, Labels, Scores
-from onehot_lint.facts.events import Decoded
+from onehot_lint.facts.events import Decoded, LossApplied
 from onehot_lint.facts.measures import Harm
-from onehot_lint.facts.program import Program
+from onehot_lint.facts.modules import Backpropagated
+from onehot_lint.facts.program import Program, grouped
 from onehot_lint.facts.verbs import Verb
-from onehot_lint.remedies.decoding import add_axis, cut_instead, drop_argmax, look_up, move_axis
+from onehot_lint.remedies.decoding import add_axis, cut_instead, drop_argmax, look_up, move_axis, pass_scores
 from onehot_lint.remedies.plan import Change
 from onehot_lint.rules.shared.fault import Fault
-from onehot_lint.rules.shared.telling import called, head_note, label_note
+from onehot_lint.rules.shared.telling import called, head_note, label_note, loss_name, site_of
 from onehot_lint.values.scalars import integer
 
 _AS_ONE_NUMBER = frozenset({Verb.LOOK_UP, Verb.AS_NUMBER})
@@ -45,6 +47,7 @@ class _Verdict(NamedTuple):
 
 
 def check(program: Program) -> Iterator[Fault]:
+    yield from _before_losses(program)
     for event in program.all(Decoded):
         if verdict := _verdict(program, event):
             given, metrics = event.given, predictions.given_one_number(program, event)
@@ -61,6 +64,36 @@ def check(program: Program) -> Iterator[Fault]:
                 head_note(given) if isinstance(given, Scores) else [label_note(given)],
                 subjects=[event],
             )
+
+
+def _before_losses(program: Program) -> Iterator[Fault]:
+    found = {use: each for use in program.losses if (each := _decoding_for(program, use))}
+    for every in grouped(found, lambda use: use.site.place).values():
+        first = every[0]
+        yield Fault(
+            Harm.FAILS,
+            site_of(first.output, first.site),
+            f"{loss_name(first)} takes scores, but {called(first.output, 'its input')} holds their argmax, "
+            "which has no gradient",
+            "give the loss the model's output, and decode it only for the metrics",
+            [pass_scores(every, [found[use] for use in every])],
+            every,
+            [(found[first].site, "decoded here")],
+            subjects=every,
+        )
+
+
+def _decoding_for(program: Program, use: LossApplied) -> Decoded | None:
+    given = use.output.value
+    if use.role != "call" or not use.row.takes or not isinstance(given, Labels) or given.form is not Form.INDEX:
+        return None
+    origins = given.trail.origins()
+    made = (each for each in program.all(Decoded) if [each.result.trail] == origins and isinstance(each.given, Scores))
+    decoding = next(made, None)
+    # A loss of floats that is only shown may be meant to score the decisions.
+    trained = (each.loss.trail.ancestry() for each in program.all(Backpropagated))
+    is_fatal = given.floating is False or any(step.site is use.site for steps in trained for step in steps)
+    return decoding if decoding and is_fatal else None
 
 
 def _verdict(program: Program, event: Decoded) -> _Verdict | None:

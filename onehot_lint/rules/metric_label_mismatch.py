@@ -9,6 +9,9 @@ multi-label targets showed 0.63 for a model that was 0.96 right.
 In TorchMetrics, `num_classes` or `num_labels` must be the width of the scores and hold every label, and a multiclass
 metric takes class indices. A `task` that does not fit is OH212.
 
+A booster raises on a metric for another number of classes, such as `"logloss"` on three. With `scoring="f1"` or
+`"roc_auc"` on three, a search or a cross-validation scores NaN throughout.
+
 ## When it stays silent
 On `"accuracy"` with single-label targets, which Keras resolves from the shapes, and on custom metrics.
 
@@ -16,7 +19,8 @@ On `"accuracy"` with single-label targets, which Keras resolves from the shapes,
 Uses the matching metric under the same name. Where there is none, encodes the labels and uses the categorical loss; for
 a binary `F1Score`, makes the labels a column and sets a threshold. Safe where the metric crashes in every version
 and the labels' form is known. In TorchMetrics, passes the right count or the class indices. A metric that would
-crash on labels that are out of view has no fix, since it may be the loss that is wrong.
+crash on labels that are out of view has no fix, since it may be the loss that is wrong. The name of a booster's
+metric, or of a scorer, becomes the one that fits, which is unsafe.
 """
 
 from __future__ import annotations
@@ -30,14 +34,16 @@ from onehot_lint.facts.forms import Task
 from onehot_lint.facts.losses import Metric
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.program import Program, grouped
+from onehot_lint.facts.words import MetricNamed
 from onehot_lint.remedies.conversions import encode_targets
 from onehot_lint.remedies.losses import cut_metric_at_half, metric_for, name_metric, swap_loss, swap_metric
 from onehot_lint.remedies.operands import targets_as_columns
 from onehot_lint.remedies.plan import Change
 from onehot_lint.remedies.tasks import decode_for_metric, set_count
+from onehot_lint.remedies.words import name_for_task
 from onehot_lint.rules.shared.fault import Fault, losses_beside
 from onehot_lint.rules.shared.telling import called, head_note, loss_for, site_of, story
-from onehot_lint.values.scalars import integer
+from onehot_lint.values.scalars import integer, text
 
 _WORDS: dict[Task | None, str] = {
     "index": "class indices",
@@ -49,6 +55,7 @@ _OF_THE_COUNT = (Clash.OTHER_COUNT, Clash.COUNT_BELOW_LABELS, Clash.COUNT_BELOW_
 
 
 def check(program: Program) -> Iterator[Fault]:
+    yield from _by_name(program)
     for splits in grouped((use for use in program.losses_and_metrics if use.metrics), lambda use: use.group).values():
         use = splits[0]
         for metric in use.metrics:
@@ -71,6 +78,24 @@ def check(program: Program) -> Iterator[Fault]:
                     story(splits),
                     subjects=[*splits, *losses_beside(program, use)],
                 )
+
+
+def _by_name(program: Program) -> Iterator[Fault]:
+    unfit = (each for each in program.all(MetricNamed) if each.wanted)
+    for every in grouped(unfit, lambda each: describe.made_at(each.name.value).place).values():
+        first = every[0]
+        classes = "two classes" if first.has_two_classes else "more than two classes"
+        yield Fault(
+            first.harm,
+            describe.made_at(first.name.value),
+            f"the metric {text(first.name.value)!r} fails on {classes}",
+            f"use {first.wanted!r}",
+            [name_for_task(every)],
+            every,
+            [(first.site, "it is computed here")],
+            # The fix of a wrong objective takes its metrics along.
+            subjects=program.at_place(LossApplied, first.site),
+        )
 
 
 def _of_the_count(program: Program, splits: list[LossApplied], metric: Metric, clash: Clash) -> Fault:

@@ -1,10 +1,12 @@
 """Reports text, negative or fractional labels where class indices are needed.
 
 ## Why is this bad?
-Text crashes `to_categorical` and every Keras loss. Labels of -1 and 1 both become `[0, 1]` in `to_categorical`, and
+Text crashes `to_categorical`, every Keras loss and `torch.tensor`.
+Labels of -1 and 1 both become `[0, 1]` in `to_categorical`, and
 give a binary loss a negative value, with no error. So do two other codes, such as 2 and 4. Fractions are cut down to
 whole numbers. Since XGBoost 1.6, `XGBClassifier` raises on any classes but 0, 1, 2... Keras raises on the sparse matrix
-that `OneHotEncoder` gives by default. Padding is OH109.
+that `OneHotEncoder` gives by default. `f1_score`, `roc_curve` and the like raise on text unless `pos_label` names the
+positive class. Padding is OH109.
 
 It is a note where -1 lands in a spare last column and no prediction is compared with the labels.
 
@@ -16,7 +18,7 @@ encoders and `get_dummies`, which take any values.
 ## Fix
 Maps the labels to 0, 1, 2... in the same way on every split, in the order of your own list of names if there is one.
 Labels that are compared with its predictions are mapped too. Unsafe, because it chooses which output stands for which
-class. A sparse matrix gets `.toarray()`, which is safe.
+class. A sparse matrix gets `.toarray()`, which is safe. There is no fix for a missing `pos_label`.
 """
 
 from __future__ import annotations
@@ -25,10 +27,10 @@ from collections.abc import Iterator
 
 from onehot_lint.facts import describe, forms, predictions
 from onehot_lint.facts.arrays import Form, Labels
-from onehot_lint.facts.clashes import clashing
-from onehot_lint.facts.events import Decoded, IndexEncoded
+from onehot_lint.facts.clashes import clashes, clashing
+from onehot_lint.facts.events import Decoded, IndexEncoded, MetricApplied
 from onehot_lint.facts.measures import Clash, Harm
-from onehot_lint.facts.program import Program
+from onehot_lint.facts.program import Program, grouped
 from onehot_lint.remedies.class_codes import number_at_estimator
 from onehot_lint.remedies.conversions import densify_targets
 from onehot_lint.remedies.numbering import number_at_encoders, number_at_losses
@@ -41,6 +43,11 @@ _HELP = "map the labels to 0, 1, 2... with one encoder for all splits"
 
 
 def check(program: Program) -> Iterator[Fault]:
+    # Numbering the labels for a model mends the metrics too.
+    yield from list(_in_training(program)) or _in_metrics(program)
+
+
+def _in_training(program: Program) -> Iterator[Fault]:
     for splits in program.by_labels(program.all(IndexEncoded)):
         if first := next(filter(_is_wrong_for, splits), None):
             losses = program.fed_by(*splits)
@@ -69,6 +76,20 @@ def check(program: Program) -> Iterator[Fault]:
         holds = "text" if numbering == "text" else f"classes {numbering}"
         message = f"{fit.name} takes classes numbered from 0, but {{}} holds {holds}"
         yield of_fit(fit, Clash.FITTED_ON_OTHER_CODES, message, _HELP, number_at_estimator(every, fit))
+
+
+def _in_metrics(program: Program) -> Iterator[Fault]:
+    unnamed = (each for each in program.all(MetricApplied) if Clash.NO_POSITIVE_NAME in clashes(program, each))
+    for metrics in grouped(unnamed, lambda each: each.site.place).values():
+        metric = metrics[0]
+        yield Fault(
+            Harm.RAISES,
+            metric.site,
+            f"{metric.name} takes 1 for the positive class, but {called(metric.truth, 'the truth')} holds text",
+            "name the positive class with pos_label" + ", or pass an average" * bool(metric.measure),
+            runs=metrics,
+            notes=[label_note(metric.expected)],
+        )
 
 
 def _holds(labels: Labels) -> str:

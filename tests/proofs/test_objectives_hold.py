@@ -59,6 +59,23 @@ def test_an_objective_raises_where_its_row_says(row, disagreement):  # noqa: F81
     assert_agreed(lambda source: disagreement(source, row), {case: training(row, *case) for case in cases})
 
 
+SCORING = {
+    "xgboost": "d = xgboost.DMatrix(x, {y})\nxgboost.train({{{options}, 'eval_metric': {metric!r}}}, d, 1, [(d, 'a')])",
+    "lightgbm": "lightgbm.train({{{options}, 'metric': {metric!r}, 'verbose': -1}}, lightgbm.Dataset(x, {y}), 1)",
+    "XGBClassifier": "xgboost.XGBClassifier(n_estimators=1, eval_metric={metric!r}).fit(x, {y}, eval_set=[(x, {y})])",
+}
+
+
+@pytest.mark.parametrize("row", [row for row in OBJECTIVES if row.family in SCORING and row.target != "any"], ids=name)
+def test_a_metric_for_another_number_of_classes_raises(row):
+    labels, count = ("ids", {row.width_option: 3}) if row.target == "index" else ("flags", {})
+    options = str({"objective": row.name, **count})[1:-1]
+    for metric in row.metric_names:
+        source = START + SCORING[row.family].format(options=options, metric=metric, y=labels)
+        found = [each.code for each in lint_source(source, options=Options(isolated=True)).findings]
+        assert found == (["OH208"] if "error" in run(source) else []), metric
+
+
 @pytest.mark.parametrize("row", [row for row in OBJECTIVES if row.aliases], ids=name)
 def test_an_alias_trains_the_same_model(row):
     labels, count = ("ids", 3) if row.target == "index" else ("flags", None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from onehot_lint.facts import forms, readings
+from onehot_lint.facts import forms, provenance, readings
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.clashes.registry import TESTS, test_of
 from onehot_lint.facts.events import EstimatorUsed, LossApplied, MetricApplied
@@ -12,6 +12,7 @@ from onehot_lint.facts.forms import Task
 from onehot_lint.facts.measures import Clash
 from onehot_lint.facts.program import Program
 from onehot_lint.values.base import Arg
+from onehot_lint.values.scalars import integer
 
 
 def _on(clash: Clash, task: Task, vector: bool | None = None) -> None:
@@ -51,8 +52,41 @@ def _scores_for_classes(_: Program, use: MetricApplied) -> bool:
 
 
 @test_of(Clash.ROWS_BESIDE_CLASSES)
-def _rows_beside_classes(_: Program, use: MetricApplied) -> bool:
-    return any(forms.is_matrix_of_one_hot(side.array) and forms.is_one_a_sample(side.other) for side in sides(use))
+def _rows_beside_classes(program: Program, use: MetricApplied) -> bool:
+    return any(_are_rows_beside_classes(program, side) for side in sides(use))
+
+
+def _are_rows_beside_classes(program: Program, side: Side) -> bool:
+    rows, other = side.array, side.other
+    is_cut = forms.is_thresholded(rows) and rows.rank == 2 and (integer(rows.shape.last) or 0) > 1
+    # A classifier predicts rows only if it was fitted on them, which is a fault of its own.
+    is_cut = is_cut and program.model_outputs.isdisjoint(rows.trail.origins())
+    return (forms.is_matrix_of_one_hot(rows) or (is_cut and other.shape.is_column)) and forms.is_one_a_sample(other)
+
+
+@test_of(Clash.TEXT_BESIDE_NUMBERS)
+def _text_beside_numbers(program: Program, use: MetricApplied) -> bool:
+    truth, predicted = use.expected, use.predicted
+    kinds = {getattr(each, "form", None) for each in (truth, predicted)}
+    return kinds == {Form.TEXT, Form.INDEX} and provenance.is_predicted(program, predicted)
+
+
+@test_of(Clash.COLUMNS_FOR_ONE_SCORE)
+def _columns_for_one_score(_: Program, use: MetricApplied) -> bool:
+    scores, truth = use.predicted, use.expected
+    if not isinstance(scores, Scores) or (scores.rank, scores.class_axis) != (2, -1) or not truth.shape.is_column:
+        return False
+    width = integer(scores.width)
+    has_several = width > 1 if width else scores.trained_on is not None
+    return has_several and (width == 2 or all(map(use.lacks, use.row.keywords)))
+
+
+@test_of(Clash.NO_POSITIVE_NAME)
+def _no_positive_name(_: Program, use: MetricApplied) -> bool:
+    truth = use.expected
+    is_text = isinstance(truth, Labels) and truth.form is Form.TEXT and (integer(truth.classes) or 2) == 2
+    is_beside_numbers = use.row.compares_classes and getattr(use.predicted, "form", None) is Form.INDEX
+    return is_text and use.lacks("pos_label") and not is_beside_numbers
 
 
 @test_of(Clash.ROWS_FOR_CLASSES)

@@ -16,6 +16,7 @@ from onehot_lint.libraries.boosting.data import Rows, features_of, labels_of
 from onehot_lint.libraries.boosting.objectives import Settings
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Arg, Value, replace
+from onehot_lint.values.containers import unpacked
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, integer, is_none, text
 
@@ -120,7 +121,17 @@ def fit(call: Call) -> Value | None:
             objectives.report(
                 call, made.package, "training", loss, objectives.output(call, loss, classifier), data, target
             )
+        if count and made.package == "xgboost" and unpacked(call.value(None, "eval_set")):
+            _report_metrics(call, classifier, count)
     return result
+
+
+def _report_metrics(call: Call, classifier: Instance, count: int) -> None:
+    """With more than two classes, XGBoost's classifier chooses a multiclass objective itself."""
+    options, target = classifier.fields, "index" if count > 2 else "binary"
+    if "eval_metric" in options and (count > 2 or options.keys().isdisjoint({"objective", "num_class"})):
+        row = next(row for row in rows.XGBOOST_CLASSIFIER if row.target == target)
+        objectives.report_metrics(call, row, options["eval_metric"])
 
 
 def _as_written(made: Made, name: Hashable, value: Value) -> Arg:

@@ -28,6 +28,7 @@ PARAMETERS = {
     "catboost.cv": "pool params dtrain",
 }
 _ROWS = {"xgboost": rows.XGBOOST, "lightgbm": rows.LIGHTGBM, "catboost": rows.CATBOOST}
+_METRIC_KEY = {"xgboost": "eval_metric", "lightgbm": "metric"}
 _OF_THE_ROUNDS = ("num_iteration", "start_iteration", "iteration_range", "ntree_limit", "validate_features")
 _LOSS, _OUTPUT, _LABELS = "<objective>", "<output>", "<labels>"
 
@@ -46,6 +47,8 @@ def train(call: Call) -> Value | None:
         for held_out in _held_out(call):
             if held_out is not data.value:
                 objectives.report(call, package, "validation", loss, scores, Arg(held_out), labels_of(call, held_out))
+        if loss.target != "any" and (metrics := _metrics(call, package)):
+            objectives.report_metrics(call, loss.row, metrics)
         # CatBoost numbers the classes itself, and its booster predicts raw scores.
         if package != "catboost":
             booster.fields |= {_LOSS: loss, _OUTPUT: scores, _LABELS: as_labels(call, target.value)}
@@ -62,6 +65,16 @@ def _objective(call: Call, package: str, data: Value | None) -> Loss | None:
     has_more = call.given(None, "xgb_model", "init_model") or (isinstance(data, Rows) and data.has_settings)
     settings = Settings(given.entries, given.trail.site, given.complete and not has_more)
     return objectives.objective(call, settings, _ROWS[package], "regression")
+
+
+def _metrics(call: Call, package: str) -> Value | None:
+    """Each library ignores the other's key. XGBoost looks at its own only where it has something to score."""
+    params = call.value(None, "params")
+    is_scored = package == "lightgbm" or call.short_name == "cv" or _held_out(call)
+    if not isinstance(params, Dict) or not is_scored or call.given(None, "metrics") or package not in _METRIC_KEY:
+        return None
+    given = params.entries.get(_METRIC_KEY[package])
+    return given and given.value
 
 
 def _held_out(call: Call) -> list[Rows]:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from onehot_lint.facts.arrays import Head, Scores
 from onehot_lint.facts.events import LossApplied, Role
 from onehot_lint.facts.losses import Loss
-from onehot_lint.facts.measures import Row
+from onehot_lint.facts.measures import Harm, Row
 from onehot_lint.facts.shapes import ONE, Shape
+from onehot_lint.facts.words import MetricNamed
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.conversion import as_array
 from onehot_lint.source import structure
-from onehot_lint.values.base import Arg
+from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.containers import unpacked
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, is_none, text
@@ -57,6 +58,11 @@ def _tied(call: Call, settings: Settings, row: Row) -> tuple[Arg, ...]:
     keys = (*_METRIC_KEYS, *(("scale_pos_weight", "class_weights") if row.family == "catboost" else ()))
     given = (place[key].value for place in (settings.entries, call.keywords) for key in keys if key in place)
     return tuple(Arg(each) for value in given if not is_none(value) for each in unpacked(value) or [value])
+
+
+def report_metrics(call: Call, row: Row, names: Value) -> None:
+    for name in unpacked(names) or [names]:
+        call.emit(MetricNamed(call.site, Arg(name), row.target == "binary", row.metric_names, Harm.RAISES))
 
 
 def output(call: Call, loss: Loss, model: Instance) -> Scores:

@@ -30,6 +30,7 @@ def metric(call: Call) -> None:
         event = MetricApplied(call.site, name, truth, prediction, expected, predicted, row, binary, "sklearn")
         if not call.partial and len(call.args) <= 2:
             event.options = {keyword: arg for keyword, arg in call.keywords.items() if not is_none(arg.value)}
+            event.shows_options = True
         call.emit(event)
 
 

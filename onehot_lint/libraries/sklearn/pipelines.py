@@ -49,7 +49,9 @@ def search(call: Call) -> Value:
     scorers.report(call)
     estimator, grid = call.value(0, "estimator"), call.value(1, "param_grid", "param_distributions")
     call.ignore(1, "param_grid", "param_distributions")
-    return Instance(call.site, (PIPELINE,), {"estimator": estimator, _GRID: grid, "steps": call.unknown()})
+    made = Instance(call.site, (PIPELINE,), {"estimator": estimator, _GRID: grid, "steps": call.unknown()})
+    made.fields["scoring"] = call.value(None, "scoring")
+    return made
 
 
 def _choose_best(call: Call, search: Instance) -> None:
@@ -176,6 +178,7 @@ def set_output(call: Call) -> Value:
 def through_pipeline(call: Call) -> Value | None:
     if call.name.startswith("fit") and _GRID in call.instance.fields:
         _choose_best(call, call.instance)
+        scorers.report_use(call, Arg(call.instance.fields["scoring"]), call.value(2, "y"))
     steps = steps_of(call.instance)
     if steps is None:
         return out_of_view(call)

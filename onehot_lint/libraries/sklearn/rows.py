@@ -7,9 +7,12 @@ from dataclasses import replace
 from onehot_lint.facts.measures import Clash, Harm, Row
 
 _OF_CLASSES = dict.fromkeys((Clash.SCORES_FOR_CLASSES, Clash.ROWS_BESIDE_CLASSES), Harm.RAISES)
+_OF_CLASSES[Clash.TEXT_BESIDE_NUMBERS] = Harm.FAILS
 _OF_SINGLE_CLASSES = {**_OF_CLASSES, Clash.ROWS_FOR_CLASSES: Harm.RAISES}
 _ONE_WAY = {Clash.PREDICTIONS_FOR_TRUTH: Harm.MISLEADS}
 _OF_SCORES = {**_ONE_WAY, Clash.SCORES_FOR_TRUTH: Harm.RAISES}
+_OF_ONE_SCORE = {**_OF_SCORES, Clash.COLUMNS_FOR_ONE_SCORE: Harm.RAISES}
+_OF_THE_POSITIVE = {Clash.NO_POSITIVE_NAME: Harm.RAISES}
 
 
 def _rows(names: str, harm: dict[Clash, Harm]) -> list[Row]:
@@ -24,7 +27,9 @@ def _averaged(name: str, harm: dict[Clash, Harm]) -> list[Row]:
     codes = dict.fromkeys(of_two, "OH212")
     return [
         of_any,
-        replace(of_any, target="binary", harm=harm | of_two, sets={"average": "binary"}, codes=codes),
+        replace(
+            of_any, target="binary", harm=harm | of_two | _OF_THE_POSITIVE, sets={"average": "binary"}, codes=codes
+        ),
     ]
 
 
@@ -44,7 +49,9 @@ METRICS = (
     Row("confusion_matrix", harm=_OF_SINGLE_CLASSES, aliases=("ConfusionMatrixDisplay.from_predictions",)),
     *_rows("balanced_accuracy_score", _OF_SINGLE_CLASSES | _ONE_WAY),
     *_rows("cohen_kappa_score matthews_corrcoef", _OF_SINGLE_CLASSES),
-    *_rows("roc_auc_score roc_curve average_precision_score precision_recall_curve", _OF_SCORES),
+    Row("roc_auc_score", harm=_OF_ONE_SCORE, keywords=("multi_class",)),
+    *_rows("roc_curve precision_recall_curve", _OF_ONE_SCORE | _OF_THE_POSITIVE),
+    Row("average_precision_score", harm=_OF_SCORES),
     Row("top_k_accuracy_score", harm={Clash.SCORES_FOR_TRUTH: Harm.RAISES}),
     *_rows("log_loss brier_score_loss", {Clash.SCORES_FOR_TRUTH: Harm.RAISES, Clash.LOGITS_FOR_METRIC: Harm.FAILS}),
 )

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from onehot_lint.facts.clashes.tasks import count_of_labels
 from onehot_lint.facts.dialects import Vocabulary
-from onehot_lint.facts.words import ScorerNamed, folded
+from onehot_lint.facts.measures import Harm
+from onehot_lint.facts.words import MetricNamed, ScorerNamed, folded
 from onehot_lint.flow.library import Call
+from onehot_lint.libraries.arrays.conversion import as_labels
 from onehot_lint.libraries.registry import library
+from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.containers import Dict, Seq
+from onehot_lint.values.scalars import text
 
 _AVERAGED = [
     name + average
@@ -33,6 +38,7 @@ _SHORT = {
     **{folded(f"{name}_score"): name for name in _NAMES},
     **{folded("_".join(name.split("_")[::-1])): name for name in _AVERAGED},
 }
+_FOR_MORE_CLASSES = {name: f"{name}_macro" for name in _AVERAGED if "_" not in name} | {"roc_auc": "roc_auc_ovr"}
 SCORERS = Vocabulary(
     _NAMES, f"{_OTHERS} {_RETIRED}".split(), {word: (name,) for word, name in _SHORT.items()}, library.trusted
 )
@@ -45,3 +51,13 @@ def report(call: Call) -> None:
         value = given.value
         names = list(value.entries.values()) if isinstance(value, Dict) else [given]
         call.emit(ScorerNamed(call.site, (value.args or []) if isinstance(value, Seq) else names, SCORERS))
+        if call.short_name.startswith("cross_val"):
+            report_use(call, given, call.value(2, "y"))
+
+
+def report_use(call: Call, scoring: Arg, target: Value) -> None:
+    labels = as_labels(call, target)
+    if labels.shape.is_column and (count_of_labels(labels) or 0) > 2:
+        # Not every classifier has the probabilities that the area needs on more classes.
+        is_replaceable = text(scoring.value) != "roc_auc"
+        call.emit(MetricNamed(call.site, scoring, False, _FOR_MORE_CLASSES, Harm.FAILS, is_replaceable))

@@ -82,9 +82,9 @@ def split(call: Call) -> Value:
         call.emit(_by_class(call, name, call.instance, target))
 
     def positions(many: bool) -> Labels:
-        return Labels(
-            call.step(""), VECTOR if many else Shape((ONE,)), "int64", "numpy", many, form=Form.INDEX, mixed=True
-        )
+        made = Labels(call.step(""), VECTOR if many else Shape((ONE,)), "int64", "numpy", many, form=Form.INDEX)
+        # Over all the folds, every row is taken.
+        return replace(made, mixed=True, exact=many and name.endswith("KFold"))
 
     return stream_of(call.site, tuple_of(call.site, positions(True), positions(name != "LeaveOneOut")))
 

@@ -11,7 +11,7 @@ _NOT_LOGARITHMS = (Clash.NOT_LOGARITHMS, Clash.PROBABILITIES_FOR_LOGARITHMS)
 _ON_NUMBERS = dict.fromkeys((Clash.IDS_FOR_ROWS, Clash.OTHER_COLUMNS, Clash.UNIT_AXIS), FAILS)
 _ON_INDICES = {
     **dict.fromkeys((Clash.ROWS_FOR_IDS, Clash.INDEX_TOO_LARGE, Clash.ONE_BASED, Clash.NEGATIVE), RAISES),
-    **dict.fromkeys((Clash.NOT_LONG, Clash.UNIT_AXIS), RAISES),
+    **dict.fromkeys((Clash.NOT_LONG, Clash.UNIT_AXIS, Clash.TEXT), RAISES),
     **dict.fromkeys((Clash.AXES_KEPT, Clash.OTHER_WEIGHT_COUNT, Clash.SWAPPED_IDS), RAISES),
     Clash.SWAPPED: FAILS,
     **dict.fromkeys((Clash.ONE_UNIT, Clash.CLASSES_LAST, Clash.REGROUPED, Clash.MULTI_LABEL), FAILS),
@@ -20,7 +20,7 @@ _ON_INDICES = {
 _ON_FLAGS = {
     **dict.fromkeys((Clash.OTHER_COLUMNS, Clash.MANY_UNITS, Clash.NOT_FLOAT, Clash.UNIT_AXIS), RAISES),
     **dict.fromkeys((Clash.ONE_BASED, Clash.NEGATIVE, Clash.OTHER_PAIR, Clash.IDS_FOR_BINARY), FAILS),
-    **dict.fromkeys((Clash.AXES_KEPT, Clash.OTHER_WEIGHT_COUNT), RAISES),
+    **dict.fromkeys((Clash.AXES_KEPT, Clash.OTHER_WEIGHT_COUNT, Clash.TEXT), RAISES),
     **dict.fromkeys((Clash.SWAPPED_LOGITS, Clash.MULTI_LABEL), FAILS),
     Clash.SWAPPED: MISLEADS,
 }
