@@ -43,8 +43,10 @@ def get(call: Call) -> Value | None:
 
 def _rows(call: Call, table: Table, index: Value) -> Table:
     shuffled = isinstance(index, Labels) and index.mixed and not _is_mask(index)
+    # Positions that a test chose stay chosen when they are shuffled. Those of a fold are made from nothing.
+    is_drawn = shuffled and (index.is_exact or not index.trail.parents)
     is_fair = isinstance(index, Slice) and tables.is_shuffled(table) and is_long_run(index, sliced(None, index))
-    made = tables.some_rows(call, table, by_value=not (shuffled or is_fair), many=shuffled)
+    made = tables.some_rows(call, table, by_value=not (is_drawn or is_fair), many=shuffled)
     if _is_mask(index) and (tested := filters.narrowed(table, made, index)):
         made = replace(made, columns={**made.columns, **tested})
     keeps_order = _is_mask(index) or (isinstance(index, Slice) and index.step is None)

@@ -89,11 +89,22 @@ def join(call: Call) -> Value:
     # Where both have a name, it is a key, or it is left to the first frame, or both get a suffix.
     made = beside(call, [call.first, *others])
     made = changed(call, made, columns={**made.columns, **getattr(call.first, "columns", {})})
+    if call.has("lsuffix", "suffixes"):
+        frames = [each for each in others if isinstance(each, Table) and each.closed]
+        for name in getattr(call.first, "columns", ()):
+            if len(frames) < len(others) or any(name in each.columns for each in frames):
+                made = _perhaps_from_the_other(call, made, name)
     if call.name == "join" and not call.has("how"):
         return made
     # Rows without a match are dropped.
     made = replace(made, columns={name: current(held).selected() for name, held in made.columns.items()})
     return tables.reordered(call, made, mixed=False)
+
+
+def _perhaps_from_the_other(call: Call, table: Table, name: Hashable) -> Table:
+    """The first frame's column may have been given the suffix."""
+    held = as_array(call, table.columns[name])
+    return tables.with_columns(call, table, {name: plain(call, held)})
 
 
 @library.method("table", "append")

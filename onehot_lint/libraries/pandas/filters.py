@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 
-from onehot_lint.facts.arrays import SUBSET, Array, Form, Labels, Table
+from onehot_lint.facts.arrays import Form, Labels, Table
+from onehot_lint.facts.sifting import QUERIED
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.values.base import Value, current, replace
 from onehot_lint.values.containers import unpacked
 from onehot_lint.values.scalars import Const, integer, text
 from onehot_lint.values.softness import basis_of, resting_on
-from onehot_lint.values.trail import Site, Step, Use
+from onehot_lint.values.trail import Site, Use
 
-_QUERIED = "named in a query"
 _TESTS: dict[str, Callable[[int, int], bool]] = {
     **{"==": operator.eq, "!=": operator.ne, "<": operator.lt},
     **{"<=": operator.le, ">": operator.gt, ">=": operator.ge},
@@ -41,25 +41,10 @@ def holding(labels: Labels, ids: frozenset[int], *grounds: Value) -> Labels:
     return resting_on(made, count.trail.basis)
 
 
-def may_have_lost_a_class(column: Array) -> bool:
-    """Whether it was tested before some rows were dropped, as in `df[df.kind != "other"]`."""
-    steps = list(column.trail.ancestry(passing_only=True))
-    cuts = [step.site.tick for step in steps if step.note == SUBSET]
-    return bool(cuts) and any(use.site.tick <= max(cuts) for step in steps for use in _tests_of(column.column, step))
-
-
-def _tests_of(name: Hashable, step: Step) -> Iterator[Use]:
-    """The step is the column's own, or that of a frame from which it was taken without being known."""
-    taken = step.memory and step.memory.fields.get(("column", name))
-    for use in (*step.uses, *(taken.trail.uses if taken else ())):
-        if use.action in _TESTS or use.action in ("isin", "between", "ne", _QUERIED):
-            yield use
-
-
 def note_queried(call: Call, table: Table) -> None:
     for name in dict.fromkeys(re.findall(r"\w+", text(call.value(1, "expr")) or "")):
         if name in table.columns or not table.closed:
-            tables.column(call, table, name).trail.use(Site(call.site.node, call.site.frame), _QUERIED)
+            tables.column(call, table, name).trail.use(Site(call.site.node, call.site.frame), QUERIED)
 
 
 def _passing(use: Use, column: Value, ids: list[int]) -> frozenset[int] | None:

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 
 from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, VECTOR
+from onehot_lint.facts.sifting import may_have_lost_a_class
 from onehot_lint.flow import subscripts
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import indexing, tables
@@ -81,6 +82,8 @@ def locate(call: Call) -> Value:
 def same(call: Call) -> Value:
     call.ignore_others()
     made = passed(call, as_array(call, call.first))
+    if call.name == "rename" and not isinstance(name := call.value(1, "index"), Dict):
+        made = replace(made, column=text(name))
     return finish(call, in_new_order(made, mixed=False) if call.name.startswith("sort") else made)
 
 
@@ -149,7 +152,7 @@ def mapped(call: Call) -> Value:
 
 def _occurring(call: Call, given: Labels, mapping: Value, pairs: dict[Hashable, Value], made: Labels) -> Labels:
     """A map may provide for values that the column does not hold."""
-    if made.exact and not given.exact and filters.may_have_lost_a_class(given):
+    if made.exact and may_have_lost_a_class(given):
         made = replace(made, exact=False)
     if given.wording and (integer(given.classes) or _MOST_MAPPED) < len(made.levels or ()):
         return replace(made, exact=False)
