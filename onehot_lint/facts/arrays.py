@@ -50,6 +50,9 @@ ONE_ROW = "the value of one row"
 """The note of a step whose site is written for a single sample, though the value stands for all of them."""
 PRINTED = "the saved output of this tells what it holds"
 """The note of a step that learns from a notebook's output."""
+QUERIED = "named in a query"
+"""The action of a use of a column."""
+_TESTS = frozenset({"==", "!=", "<", "<=", ">", ">=", "isin", "between", "ne", QUERIED})
 FEW_ROWS = 20
 """A slice with fewer rows than this may well lack a class."""
 
@@ -241,6 +244,11 @@ class Labels(Array):
     def runs_through_file(self) -> bool:
         return self.rank == 0 and self.exact and self.trail.basis is Basis.READ
 
+    def may_have_lost_a_class(self) -> bool:
+        steps = [] if self.exact else list(self.trail.ancestry(passing_only=True))
+        cut = max((step.site.tick for step in steps if step.note == SUBSET), default=None)
+        return cut is not None and any(_is_tested(self.column, step, cut) for step in steps)
+
     def selected(self) -> Value:
         return replace(self, exact=False, complete=False)
 
@@ -248,6 +256,13 @@ class Labels(Array):
         """Once rows are cut up, nothing that was known of the classes describes the values."""
         unbounded = replace(self, low=None, high=None, levels=None, classes=None, exact=False, complete=False)
         return replace(unbounded, form=None, blank=None)
+
+
+def _is_tested(name: Hashable, step: Step, until: float) -> bool:
+    """The step is a column's own, or that of a frame from which it was taken without being known."""
+    taken = step.memory and step.memory.fields.get(("column", name))
+    uses = (*step.uses, *(taken.trail.uses if taken else ()))
+    return any(use.action in _TESTS and use.site.tick <= until for use in uses)
 
 
 class Head(NamedTuple):

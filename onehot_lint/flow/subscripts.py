@@ -91,7 +91,8 @@ def entry(mapping: Dict, key: Value) -> Value | None:
     choices = key.choices if isinstance(key, Scalar) else None
     possible = [arg.value for name, arg in entries.items() if choices is None or name in choices]
     found = join_all([*possible, *([other] if other else [])])
-    return found and found.selected() if choices and isinstance(key, Scalar) and not key.exact else found
+    is_partial = bool(choices) and not key.is_exact
+    return found and found.selected() if is_partial or key.may_have_lost_a_class() else found
 
 
 def put(flow: Interpreter, mapping: Dict, key: Value, value: Arg) -> None:

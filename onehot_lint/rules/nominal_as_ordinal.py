@@ -37,7 +37,6 @@ from onehot_lint.facts.arrays import Array, Labels
 from onehot_lint.facts.events import CategoryEncoded, EstimatorUsed, IndexEncoded
 from onehot_lint.facts.measures import Harm
 from onehot_lint.facts.program import Program
-from onehot_lint.facts.sifting import may_have_lost_a_class
 from onehot_lint.inputs.scales import have_an_order
 from onehot_lint.remedies.features import (
     Codes,
@@ -123,7 +122,7 @@ def _judged_values(name: Hashable, values: Array) -> _Column | None:
     if levels := getattr(values, "levels", None):
         return _judged(name, levels)
     if isinstance(values, Labels) and values.wording and (count := integer(values.classes)):
-        is_nominal = count > 2 and values.wording == "names" and not may_have_lost_a_class(values)
+        is_nominal = count > 2 and values.wording == "names" and not values.may_have_lost_a_class()
         return _Column(name, count) if is_nominal else None
     return None if _TWO_VALUED.match(str(name)) else _Column(name, 0)
 

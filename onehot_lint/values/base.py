@@ -61,6 +61,10 @@ class Value(Truthy):
         """Whether it stands for each line of a file, cell of a column or entry of a folder, in turn."""
         return False
 
+    def may_have_lost_a_class(self) -> bool:
+        """Whether it was tested before some rows were dropped, as in `df[df.kind != "other"]`."""
+        return False
+
     def selected(self) -> Value:
         """What is left to know once a test on the data has kept only some of these values."""
         return self

@@ -15,5 +15,8 @@ FOLDER = Folder(
         "objective": _OBJECTIVES,
         "scores": (".train(",),
     },
-    signs=(("booster", "objective"),),
+    signs=(
+        ("booster", "objective"),
+        ("booster", "settings"),
+    ),
 )

@@ -6,8 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Hashable
 
-from onehot_lint.facts.arrays import Form, Labels, Table
-from onehot_lint.facts.sifting import QUERIED
+from onehot_lint.facts.arrays import QUERIED, Form, Labels, Table
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import tables
 from onehot_lint.values.base import Value, current, replace

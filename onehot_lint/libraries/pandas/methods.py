@@ -180,11 +180,16 @@ def replace_values(call: Call) -> Value:
     if isinstance(mapping, Dict) and entries and all(isinstance(arg.value, Dict) for arg in entries.values()):
         return finish(call, _each_column(call, table, "replace", mapping))
     new: dict[object, Value] = {}
+    sought = list(entries) or names_in(mapping)
+    is_nested = any(isinstance(arg.value, Dict) for arg in entries.values())
+    seeks_text = sought and not is_nested and all(isinstance(each, str) for each in sought)
     for name, held in tables.known_columns(call, table).items():
         levels = held.levels if isinstance(held, Labels) and held.form is Form.TEXT else None
         if levels and levels == entries.keys():
             new[name] = call.invoke(call.member(held, "replace"), mapping)
-        elif not (levels and entries and levels.isdisjoint(entries)):
+        elif not (levels and entries and levels.isdisjoint(entries)) and not (
+            seeks_text and series.holds_numbers(held)
+        ):
             new[name] = series.rewritten(call, held, held.codings)
     return finish(call, tables.with_columns(call, table, new))
 

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterable
 
 from onehot_lint.facts.arrays import Array, Form, Labels
 from onehot_lint.facts.shapes import UNKNOWN_SHAPE, VECTOR
-from onehot_lint.facts.sifting import may_have_lost_a_class
 from onehot_lint.flow import subscripts
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import indexing, tables
@@ -116,6 +115,17 @@ def fill(call: Call) -> Value:
     return finish(call, filled(call, as_array(call, call.first)))
 
 
+@library.function("pandas.to_numeric")
+def to_numeric(call: Call) -> Value | None:
+    array = as_array(call, call.first)
+    call.ignore(1, "errors")
+    return passed(call, array) if array.backend == "pandas" and holds_numbers(array) else None
+
+
+def holds_numbers(array: Array) -> bool:
+    return type(array) is Labels and array.form in (Form.INDEX, Form.FRACTIONAL) and array.dtype not in (None, "str")
+
+
 @library.method("series", "clip", "where", "mask")
 def rewrite(call: Call) -> Value:
     call.ignore_others()
@@ -152,7 +162,7 @@ def mapped(call: Call) -> Value:
 
 def _occurring(call: Call, given: Labels, mapping: Value, pairs: dict[Hashable, Value], made: Labels) -> Labels:
     """A map may provide for values that the column does not hold."""
-    if made.exact and may_have_lost_a_class(given):
+    if made.exact and given.may_have_lost_a_class():
         made = replace(made, exact=False)
     if given.wording and (integer(given.classes) or _MOST_MAPPED) < len(made.levels or ()):
         return replace(made, exact=False)

@@ -110,7 +110,8 @@ def index(call: Call) -> Value:
         for position, member in enumerate(members):
             if member.signature() == wanted.signature():
                 return computed_from(Const(position, call.site), sequence, wanted)
-    return running(call, 0, call.invoke(library.external("builtins.len"), sequence))
+    found = running(call, 0, call.invoke(library.external("builtins.len"), sequence))
+    return found.selected() if wanted.may_have_lost_a_class() else found
 
 
 @library.method("iterator", "__next__", "next")

@@ -55,7 +55,7 @@ def drawn(call: Call) -> Value | None:
 def shuffle(call: Call) -> Value | None:
     def shuffled(value: Value) -> Value:
         if isinstance(value, Table):
-            return tables.changed(call, value)
+            return tables.reordered(call, value, mixed=True)
         array = passed(call, as_array(call, value), order=None)
         return replace(array, mixed=True, listing=None) if isinstance(array, Labels) else array
 
