@@ -8,7 +8,7 @@ from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Form, Scores
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.forms import Task, has_two_classes, is_ids
-from onehot_lint.facts.modules import LossComputed
+from onehot_lint.facts.modules import HeadApplied, LossComputed
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import difference
 from onehot_lint.facts.uses import Reader
@@ -50,6 +50,19 @@ def _readers(program: Program, outputs: list[Scores], into_columns: bool) -> Ite
 def of_loss(program: Program, use: LossApplied) -> list[Reader]:
     results = (each.loss for each in program.at_place(LossComputed, use.site) if each.site is use.site)
     return [reader for result in results for reader in uses.readers(result)]
+
+
+def may_be_reloaded(program: Program, scores: Scores) -> bool:
+    """What was trained may come back from a file as another object, whose predictions do not lead to this head."""
+    saves = [each.site for each in uses.readers(scores.model) if each.verb is Verb.SAVE] if scores.model else []
+    if any(structure.has_sibling_call(site.frame.parsed.tree, site.node, "load") for site in saves):
+        return True
+    calls = (each for sites in program.execution.evaluations.values() for each in sites)
+    since, units = scores.trail.site.tick, scores.head_units
+    if not units or not any(each.tick > since and uses.verb_at(each) is Verb.LOAD for each in calls):
+        return False
+    later = (each.scores for each in program.all(HeadApplied) if each.scores.trail.site.tick > since)
+    return any(each.head_units == units and not program.sharing_head(each) for each in later)
 
 
 def by_class(program: Program, scores: Scores) -> bool:

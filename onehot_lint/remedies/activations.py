@@ -38,6 +38,7 @@ from onehot_lint.values.trail import NOWHERE, Site
 
 _ON_LOGITS = frozenset({*SQUASHES, Verb.CUT_AT_ZERO})
 _LEAVES_VIEW = frozenset({Verb.OUT_OF_VIEW, Verb.SAVE, Verb.BY_POSITION})
+_KEEPS_NUMBERS = frozenset({Verb.SAVE, Verb.BY_POSITION, Verb.AS_NUMBER, Verb.ADD})
 _LAYERS = {"sigmoid": Op.SIGMOID_LAYER, "log_softmax": Op.LOG_SOFTMAX_LAYER}
 _METHODS = {"sigmoid": Op.SIGMOID, "log_softmax": Op.LOG_SOFTMAX}
 _INVERSES: dict[str, tuple[Op, str, Activation]] = {
@@ -231,7 +232,7 @@ def keep_logits(plan: Plan, faulty: Sequence[LossApplied]) -> str:
         each for each in readings.of_output(plan.program, faulty[0].scores) if each.site.place not in plan.followed
     ]
     plan.disturbs(readers, keeps, breaks={Verb.CUT_PROBABILITY})
-    if any(each.verb not in keeps for each in readers):
+    if any(each.verb not in keeps for each in readers) or readings.may_be_reloaded(plan.program, faulty[0].scores):
         plan.doubt()
     plan.alters(faulty[0].scores.model)
     return ""
@@ -243,7 +244,9 @@ def end_with(plan: Plan, faulty: Sequence[LossApplied], wanted: Activation) -> s
     program, first, scores = plan.program, faulty[0], faulty[0].scores
     verbs = {reader.verb for reader in readings.of_output(program, scores)}
     counts_on = Verb.CUT_PROBABILITY if wanted == "sigmoid" else Verb.EXP
-    need(counts_on in verbs and not verbs & (_ON_LOGITS - {counts_on}))
+    # Whoever chose a loss on probabilities takes the outputs for such, also where they are kept or averaged.
+    is_kept = wanted == "sigmoid" and bool(verbs & _KEEPS_NUMBERS or readings.may_be_reloaded(program, scores))
+    need((counts_on in verbs or is_kept) and not verbs & (_ON_LOGITS - {counts_on}))
     need(not (first.row.needs_full_precision and program.all(PrecisionMixed)))
     runs = head_runs(plan, scores)
     need(all(each in faulty for each in program.sharing_head(scores)))

@@ -107,6 +107,7 @@ def _decode_again(
             breaks=ANY_VERB - {Verb.PRINT},
         )
         plan.alters(use.model)
+        need(not readings.may_be_reloaded(program, use.scores))
     for decoding in decodings:
         _add_back(plan, decoding, decodings, highest, works, {use.target.site for use in losses}, start)
 

@@ -81,12 +81,13 @@ def rewrite_target(plan: Plan, use: LossApplied, text: Text, labels: Labels) -> 
 
 def _cast_for(plan: Plan, use: LossApplied) -> tuple[Op, str] | None:
     """A type that is not known is cast too, as the edit must make the call run."""
-    after, harm = plan.state(use), use.row.harm
+    after = plan.state(use)
+    harm = after.row.harm
     types = {after.truth.dtype}
     if after.truth.dtype == use.truth.dtype:
         types |= {each.truth.dtype for each in plan.program.sharing_operand(use.target.site)}
     if Clash.NOT_LONG in harm and not after.truth.is_rows and not forms.has_rows_second(after):
-        is_fit = all("int" in (each or "") for each in types) if use.row.any_integers else types == {"int64"}
+        is_fit = all("int" in (each or "") for each in types) if after.row.any_integers else types == {"int64"}
         return None if is_fit else (Op.TO_INDEX, "int64")
     if Clash.NOT_FLOAT not in harm or (types == {None} and plan.program.all(PrecisionChanged)):
         return None

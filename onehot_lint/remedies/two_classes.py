@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from onehot_lint.facts import forms, readings
 from onehot_lint.facts.arrays import source_of
+from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.events import LossApplied
+from onehot_lint.facts.measures import Clash, Scale
 from onehot_lint.fixes.intents import need
+from onehot_lint.fixes.templates import chained
 from onehot_lint.remedies.activations import fit_head, set_activation
 from onehot_lint.remedies.heads import set_width
+from onehot_lint.remedies.losses import swap_loss
+from onehot_lint.remedies.operands import rewrite_target, targets
 from onehot_lint.remedies.plan import Plan, change
 
 
@@ -35,6 +40,21 @@ def one_sigmoid_unit(plan: Plan, use: LossApplied) -> str:
     fitted = for_two_classes(use) & fit_head(use, "binary")
     need(use.row.logits_option is not None or use.scores.activation in ("linear", "sigmoid"))
     return plan.make(fitted if use.units == 1 else set_width(use, 1) & fitted)
+
+
+@change
+def binary_loss_in_loop(plan: Plan, use: LossApplied) -> str:
+    """The one unit stays as it is, and the targets get the shape and the type that its loss takes."""
+    activation = use.scores.activation
+    need(use.role == "call" and not use.row.logits_option and activation in ("linear", "sigmoid"))
+    need(not readings.by_class(plan.program, use.scores))
+    every = plan.program.splits(use)
+    takes: Scale = "probabilities" if activation == "sigmoid" else "logits"
+    words = plan.make(for_two_classes(use) & swap_loss(every, "binary", takes))
+    for each in targets(plan, every):
+        if clashes(plan.program, plan.state(each)).keys() & {Clash.UNIT_AXIS, Clash.NOT_FLOAT}:
+            rewrite_target(plan, each, chained(), each.truth)
+    return words
 
 
 @change

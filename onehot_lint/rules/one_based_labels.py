@@ -9,7 +9,8 @@ When you wrote a width of K + 1 yourself, or cut the empty column off.
 
 ## Fix
 Subtracts 1 on every split, and adds it back wherever predictions are decoded. Safe where the program crashes today and
-no `argmax` has to change. There is no fix with class weights or an ignored class, which would have to move too.
+no `argmax` has to change. There is no fix with class weights or an ignored class, which would have to move too,
+or where the trained weights are loaded into another network.
 """
 
 from __future__ import annotations

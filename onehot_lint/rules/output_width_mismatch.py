@@ -43,7 +43,7 @@ from onehot_lint.remedies.numbering import shift_at_losses
 from onehot_lint.remedies.plan import Change
 from onehot_lint.remedies.ranks import fit_reshape
 from onehot_lint.remedies.spelling import literal_of
-from onehot_lint.remedies.two_classes import for_two_classes, one_sigmoid_unit, two_units
+from onehot_lint.remedies.two_classes import binary_loss_in_loop, for_two_classes, one_sigmoid_unit, two_units
 from onehot_lint.remedies.widths import widen_to_head
 from onehot_lint.rules.shared.fault import Fault, activations, of_labels, unless_idle
 from onehot_lint.rules.shared.telling import called, counted, loss_for, loss_name, loss_site, one_unit_help
@@ -155,7 +155,7 @@ def _changes(program: Program, found: Clashing) -> list[Change]:
     task: Task = "index" if use.truth.is_ids else "one-hot" if use.truth.form is Form.ONE_HOT else "multi-label"
     wider = set_width(use, per_label=task == "multi-label")
     if forms.may_have_two_classes(use):
-        return [one_sigmoid_unit(use), two_units(use), wider & fit_head(use, task)]
+        return [one_sigmoid_unit(use), two_units(use), binary_loss_in_loop(use), wider & fit_head(use, task)]
     # Two one-hot columns say no more than the one that a sigmoid unit takes.
     as_flags = decode_targets(every) & for_two_classes(use) & fit_head(use, "binary")
     return [wider & fit_head(use, task) if use.row.logits_option else wider, as_flags]

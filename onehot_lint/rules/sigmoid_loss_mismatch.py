@@ -13,7 +13,8 @@ used (`pos_weight`, autocast), or other code applies a sigmoid too, removes the 
 Unsafe, because the model learns differently.
 
 For logits into `BCELoss`, which crashes today, the swap is safe if all other code treats the output as logits. If
-other code rounds it or compares it with a probability, the model gets its missing sigmoid instead, which is unsafe.
+other code rounds it, compares it with a probability, keeps it or loads the model again, the model gets its missing
+sigmoid instead, which is unsafe.
 """
 
 from __future__ import annotations

@@ -27,6 +27,12 @@ def owner_name(node: cst.CSTNode) -> str:
     return owner.value if isinstance(owner, cst.Name) else last_name(owner) if owner else ""
 
 
+def has_sibling_call(tree: cst.CSTNode, call: cst.CSTNode, name: str) -> bool:
+    """Whether the code calls `owner.name(...)`, beside this `owner.f(...)`."""
+    calls = (each for each in syntax.walk(tree) if isinstance(each, cst.Call))
+    return any(last_name(each) == name and owner_name(each) == owner_name(call) for each in calls)
+
+
 def is_call(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.Call)
 
