@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from onehot_lint.config import Configuration, Options
@@ -16,6 +16,7 @@ from onehot_lint.source.outline import ALL
 MAX_USERS = 100
 """A function that more files lead to is not edited. Each of them would have to be analysed in full."""
 _CALLED_WITHOUT_NAME = ("__", "forward", "call")
+_LOOKUPS = (".{}", '"{}"', "'{}'")
 
 
 def start_of(key: str) -> tuple[str, str]:
@@ -66,8 +67,21 @@ class Callers:
         is_method = name != top and is_class and not name.startswith(_CALLED_WITHOUT_NAME)
         names = {name} if is_method else {top}
         found = {path for path in self.users(key) if self._has_any(path, names | self._aliases(path, names))}
-        loaders = (path for path in self._loaders if path != module and self._has_any(path, names))
-        return found | {path for path in loaders if top not in self._surveys.definitions(path)}
+        return found | set(self._through_loaders(top, names)) - {module}
+
+    def _through_loaders(self, top: str, names: set[str]) -> Iterator[str]:
+        """The files that may find one of the names in a module that they load, or that another file loads for them."""
+        index = (self._with_excluded or self._reach).index
+        lookups = [form.format(name) for name in names for form in _LOOKUPS]
+        for loader in self._loaders:
+            links = index.links_to(loader)
+            if top not in self._surveys.definitions(loader):
+                yield from (link.importer for link in links if link.name == top)
+                if self._has_any(loader, names):
+                    yield loader
+            for path in {loader, *(link.importer for link in links)}:
+                if self._has_any(path, names) and self._surveys.spells(path, lookups):
+                    yield path
 
     def _has_any(self, path: str, names: Iterable[str]) -> bool:
         return not self._surveys.words(path).isdisjoint(names)

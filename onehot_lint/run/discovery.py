@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
@@ -24,6 +25,7 @@ _MOST_FOLDERS, _MOST_IN_A_FOLDER = 5_000, 1_000
 """What git ignores is mostly data, so it is searched from the top, and only this far."""
 _COMPANIONS = ("._", ".#")
 """How the names of macOS resource forks and Emacs locks start."""
+_PYTHON_SHEBANG, _LONGEST_SHEBANG = re.compile(rb"#!.*\b(?:python|uv run)"), 256
 
 
 def named_files(paths: Iterable[str], configuration: Configuration) -> dict[str, bool]:
@@ -76,7 +78,7 @@ def repository_files(named: Iterable[str], configuration: Configuration, walked:
 
 
 def unfiltered_files(named: Iterable[str], configuration: Configuration) -> Iterator[str]:
-    """With those that an `exclude` or git hides. They are not reported on, but a fix could break them."""
+    """With those that an `exclude`, git or their name hides. They are not reported on, but a fix could break them."""
     tops = {configuration.repository_root(folder) for folder in set(map(os.path.dirname, named))}
     pending = deque(top for top in sorted(tops) if not roots.is_too_wide(top))
     for _ in range(_MOST_FOLDERS):
@@ -85,7 +87,7 @@ def unfiltered_files(named: Iterable[str], configuration: Configuration) -> Iter
         with suppress(OSError), os.scandir(pending.popleft()) as listing:
             entries = list(islice(listing, _MOST_IN_A_FOLDER))
             if _ENVIRONMENT_MARKS.isdisjoint(entry.name for entry in entries):
-                for entry in filter(_may_hold_source, entries):
+                for entry in (each for each in entries if _may_hold_source(each) or _is_command(each)):
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
                     elif not entry.is_symlink():
@@ -127,3 +129,13 @@ def _may_hold_source(entry: os.DirEntry[str]) -> bool:
     if entry.is_dir(follow_symlinks=False):
         return entry.name not in _SKIPPED
     return entry.name.lower().endswith(CODE_SUFFIXES) and not entry.name.startswith(_COMPANIONS)
+
+
+def _is_command(entry: os.DirEntry[str]) -> bool:
+    """A script that is started by its name, such as `bin/train`."""
+    if entry.name.endswith(".pyw"):
+        return True
+    if "." not in entry.name and entry.is_file() and os.access(entry.path, os.X_OK):
+        with suppress(OSError), open(entry.path, "rb") as file:
+            return _PYTHON_SHEBANG.match(file.readline(_LONGEST_SHEBANG)) is not None
+    return False

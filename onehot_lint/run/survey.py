@@ -15,7 +15,10 @@ from onehot_lint.source.document import Document, UnreadableError
 from onehot_lint.source.outline import ALL, Imports
 from onehot_lint.source.suppression import MARKER
 
-_LOADERS = ("import_module", "__import__", "spec_from_file", "load_source", "FileLoader", "runpy", "exec(", "%load ")
+_LOADERS = (
+    *("import_module", "__import__", "spec_from_file", "load_source", "FileLoader", "runpy", "exec(", "%load "),
+    *("ipynb.fs.", "lazy_loader"),
+)
 _OF_SELF = re.compile(r"self\.(\w+)")
 _OF_SUPER = re.compile(r"super\([^()]*\)\.(\w+)")
 T = TypeVar("T")

@@ -53,6 +53,21 @@ USER = "import numpy as np\nfrom helper import teach\nteach(np.zeros((9, 2)), np
 STRANGERS = {
     "an import that cannot be resolved": {"far/use.py": "from helper import teach\nteach(x, rows)\n"},
     "a module loaded by name": {"far/use.py": "import importlib\nimportlib.import_module(name).teach(x, rows)\n"},
+    "a loader that keeps the name": {"far/use.py": "teach = __import__('helper').teach\nteach(x, rows)\n"},
+    "a loader with a function of that name": {
+        "far/use.py": "import runpy\ndef teach(path):\n    runpy.run_path(path)['teach'](x, rows)\n"
+    },
+    "a module that another file loads": {
+        "far/tools.py": "from importlib import import_module\ndef load(name):\n    return import_module(name)\n",
+        "far/use.py": "from tools import load\nload(name).teach(x, rows)\n",
+    },
+    "a lazy package": {
+        "lib/__init__.py": "import importlib\ndef __getattr__(name):\n"
+        "    return getattr(importlib.import_module('.helper', __name__), name)\n",
+        "use.py": "from lib import teach\nteach(x, rows)\n",
+    },
+    "the ipynb package": {"lib/use.py": "from ipynb.fs.full.helper import teach\nteach(x, rows)\n"},
+    "a script for Windows": {"lib/use.pyw": "from helper import teach\nteach(x, rows)\n"},
     "a notebook that runs it": {"far/use.ipynb": notebook("%run ../lib/helper.py", "teach(x, rows)")},
     "a file that does not parse": {"lib/use.py": "from helper import teach\nprint 'a'\nteach(x, rows)\n"},
     "a branch that does not run": {"lib/use.py": "from helper import teach as go\nif False:\n    go(x, rows)\n"},
@@ -84,6 +99,11 @@ BYSTANDERS = {
     "a function of the same name": {"far/use.py": "def teach(): pass\nteach()\n"},
     "another module of the same name": {"far/helper.py": "def teach(): pass\n", "far/use.py": USER},
     "a package that passes it on": {"lib/pkg/__init__.py": "from helper import teach\n"},
+    "a loader's own function": {"far/use.py": "import runpy\ndef teach(): pass\nteach()\n"},
+    "a loader's importer with its own function": {
+        "far/tools.py": "import runpy\n",
+        "far/use.py": "import tools\ndef teach(): pass\nteach()\n",
+    },
     "a comment": {"lib/use.py": "import helper  # for teach\n"},
     "a second caller that wants it": {"lib/use.py": USER + "# again\n"},
 }
@@ -102,6 +122,13 @@ def test_a_function_is_left_alone_while_a_file_that_names_it_may_not_want_the_fi
 @pytest.mark.parametrize("others", BYSTANDERS.values(), ids=BYSTANDERS)
 def test_a_function_is_fixed_when_every_caller_wants_it(project, others):
     assert edited(project, others) == ["lib/helper.py"]
+
+
+@pytest.mark.parametrize(("runner", "is_edited"), [("/usr/bin/env python3", False), ("/bin/sh", True)])
+def test_a_command_without_a_suffix_is_minded(project, runner, is_edited):
+    write(project, {"bin/use": f"#!{runner}\nfrom lib.helper import teach\nteach(x, rows)\n"})
+    (project / "bin/use").chmod(0o755)
+    assert ("lib/helper.py" in edited(project, {})) == is_edited
 
 
 def test_a_go_between_gives_way_to_its_caller(project):
