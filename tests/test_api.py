@@ -62,6 +62,12 @@ def test_describe_rules():
     assert [rule.name for rule in onehot_lint.describe_rules("OH0")] == ["unreadable-source", "unused-suppression"]
 
 
+@pytest.mark.parametrize("option", [{"exclude": "old*"}, {"select": "OH201"}, {"fail_on": "warnings"}])
+def test_an_option_of_the_wrong_type_is_named(option):
+    with pytest.raises(UsageError, match=f"`{min(option)}`"):
+        onehot_lint.lint_source(FAULTY, options=Options(**option))
+
+
 def test_bad_usage_raises():
     with pytest.raises(UsageError, match="no such file"):
         onehot_lint.lint_paths(["missing.py"])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from onehot_lint import codes
 from onehot_lint.config import patterns, reading, roots
-from onehot_lint.findings import Severity, UsageError
+from onehot_lint.findings import SEVERITIES, Severity, UsageError
 
 
 class Options(NamedTuple):
@@ -69,6 +69,7 @@ _THRESHOLDS = {field.replace("_", "-"): field for field in Thresholds._fields}
 class Configuration:
     def __init__(self, options: Options) -> None:
         self.options = options
+        _check_types(options)
         reading.check_rules(options.select or (), "--select")
         reading.check_rules(options.extend_select, "--extend-select")
         reading.check_rules(options.ignore, "--ignore")
@@ -121,6 +122,15 @@ class Configuration:
             baseline=options.baseline or (os.path.join(root, table["baseline"]) if "baseline" in table else baseline),
             read_inputs=table.get("read-inputs", outer.read_inputs if outer else True),
         )
+
+
+def _check_types(options: Options) -> None:
+    """A string would pass for a list of its letters, and the `*` among them would exclude every file."""
+    for name in ("select", "extend_select", "ignore", "exclude"):
+        if isinstance(value := getattr(options, name), str) and value:
+            raise UsageError(f"`{name}` takes a list, such as [{value!r}]")
+    if options.fail_on not in (None, *SEVERITIES):
+        raise UsageError(f"`fail_on` must be one of {', '.join(SEVERITIES)}")
 
 
 def _layered(

@@ -12,6 +12,7 @@ from onehot_lint.findings import Finding, Fix, Span, gravity
 from onehot_lint.run.callers import Callers
 from onehot_lint.run.index import Index
 from onehot_lint.run.results import Candidate, Proposal, Result, TrainingCall
+from onehot_lint.source.modules import is_package
 
 
 class Merger:
@@ -57,11 +58,7 @@ class Merger:
     def findings(self) -> list[Finding]:
         found = []
         for (code, span), views in self._views.items():
-            shown = [
-                view.finding
-                for _, view in views
-                if not view.hidden_by and any(path in self._named for path in view.finding.paths)
-            ]
+            shown = [view.finding for entry, view in views if not view.hidden_by and self._touches_named(entry, view)]
             settings = self._configuration.of(span.path)
             if (
                 shown
@@ -71,6 +68,18 @@ class Merger:
                 worst = max(shown, key=gravity)
                 found.append(worst._replace(fix=None if code in settings.unfixable else self._fix(code, views)))
         return found
+
+    def _touches_named(self, entry: str, view: Candidate) -> bool:
+        """A flag or a path is on no trail, so a module of constants stands for the scripts that read it."""
+        if any(path in self._named for path in view.finding.paths):
+            return True
+        if view.root not in ("", f"{entry}::") or view.finding.code in ("OH001", "OH002"):
+            return False
+        imported = self._results[entry].read.keys() - {entry}
+        return any(self._holds_only_settings(path) for path in imported if path in self._named)
+
+    def _holds_only_settings(self, path: str) -> bool:
+        return path.endswith(".py") and not is_package(path) and not self._index.surveys.spells(path, ["def "])
 
     def calls(self) -> list[list[TrainingCall]]:
         """Each training call that touches a named file, with every entry's view of it."""

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import cache
 
 from onehot_lint.config import Configuration, roots
+from onehot_lint.run import siblings
 from onehot_lint.run.survey import Surveys
 from onehot_lint.source.modules import CODE_SUFFIXES, ModuleFinder
 from onehot_lint.source.outline import ALL
@@ -20,6 +22,7 @@ class Resolver:
         self._homes: dict[str, tuple[str, ...]] = {}
         self._chains: dict[str, dict[str, list[str]]] = {}
         self._exported: dict[str, frozenset[str]] = {}
+        self._projects = cache(siblings.projects)
 
     def forget_contents(self) -> None:
         self._exported = {}
@@ -27,7 +30,9 @@ class Resolver:
     def chain(self, importer: str, dotted: str) -> list[str]:
         """The modules that an import runs, outermost first. Empty if they are not the project's."""
         chains = self.chains(importer)
-        return chains[dotted] if dotted in chains else self.finder.chain(importer, dotted, self._homes[importer])
+        if dotted not in chains:
+            chains = self._with_siblings(importer, self.finder.chains(importer, [dotted], self._homes[importer]))
+        return chains[dotted]
 
     def chains(self, path: str) -> dict[str, list[str]]:
         """The same for each import that its text shows. A module that it imports may add to `sys.path` for it."""
@@ -43,8 +48,20 @@ class Resolver:
             if added:
                 homes = _with_added(usual, added, "")
                 chains = {each: self.finder.chain(path, each, _with_added(usual, added, each)) for each in imports}
+            chains = self._with_siblings(path, chains)
             self._homes[path], self._chains[path] = homes, chains
         return chains
+
+    def _with_siblings(self, path: str, chains: dict[str, list[str]]) -> dict[str, list[str]]:
+        """An import that finds no module nearby may mean another project of the repository."""
+        if projects := self._projects_around(os.path.dirname(path)):
+            for dotted, chain in chains.items():
+                if not (chain and chain[-1].endswith(".py")) and (homes := siblings.homes(projects, dotted)):
+                    chains[dotted] = self.finder.chain(path, dotted, homes) or chain
+        return chains
+
+    def _projects_around(self, folder: str) -> dict[str, str]:
+        return self._projects(self.configuration.repository_root(folder))
 
     def script(self, runner: str, target: str) -> str | None:
         """The file that `%run target` runs."""
@@ -80,8 +97,8 @@ class Resolver:
 
     def surroundings(self, folder: str) -> object:
         """All that the settings and the repository's layout contribute to the imports of a folder's files."""
-        configuration = self.configuration
-        return self._usual_homes_of(folder), configuration.repository_root(folder), configuration.of_folder(folder).src
+        top, src = self.configuration.repository_root(folder), self.configuration.of_folder(folder).src
+        return self._usual_homes_of(folder), top, src, self._projects(top)
 
     def _usual_homes_of(self, folder: str) -> tuple[str, ...]:
         """The folder, each one above it within its project, the `src` roots, and those of the repository's top."""

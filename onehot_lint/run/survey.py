@@ -186,7 +186,7 @@ class Surveys:
 
 def _survey(code: str) -> Survey:
     folders: list[tuple[str, bool, list[str]]] = []
-    if "sys.path" in code or "addsitedir" in code or "from sys import" in code:
+    if any(word in code for word in ("sys.path", "addsitedir", "from sys import", "%cd")):
         from onehot_lint.source import search_path
 
         folders = search_path.additions(code)

@@ -12,6 +12,7 @@ from onehot_lint.source import cpython, outline
 from onehot_lint.source.lexing import STRING_OR_COMMENT
 
 _ADDITION = re.compile(r"\b(?:path\.(append|insert|extend)|(addsitedir)|(add_\w*path))\(|sys\.path(?:\[[0:]+\])? *\+?=")
+_CHANGE_OF_FOLDER = re.compile(r"\n%cd[ \t]+(?:-q[ \t]+)?(.+)")
 _INDENTED_IMPORT = re.compile(r"\n[ \t]+(?=from |import )")
 _THIS_FILE = "./_"
 _MAX_HOPS = 8
@@ -33,9 +34,16 @@ def additions(code: str) -> list[tuple[str, bool, list[str]]]:
             first = match[1] == "insert" or bool(match[3]) or not match[0].endswith(("(", "+="))
             paths = (_Reader(code, match.start()).path(each) for each in _items(given))
             for path in (each for each in paths if each is not None):
-                earlier = list(outline.imports(_INDENTED_IMPORT.sub("\n#", code[: match.start()])))
-                found.setdefault((posixpath.normpath(path), first), earlier)
+                found.setdefault((posixpath.normpath(path), first), _imported_before(code, match.start()))
+    # IPython imports from its working folder. After a second change, which one that is depends on how the cells ran.
+    if code.count("%cd") == 1 and (change := _CHANGE_OF_FOLDER.search(code)):
+        path = posixpath.normpath(change[1].strip(" \t'\""))
+        found.setdefault((path, True), _imported_before(code, change.start()))
     return [(path, first, earlier) for (path, first), earlier in found.items()]
+
+
+def _imported_before(code: str, end: int) -> list[str]:
+    return list(outline.imports(_INDENTED_IMPORT.sub("\n#", code[:end])))
 
 
 def _expression(code: str, start: int) -> ast.expr | None:

@@ -42,6 +42,81 @@ def test_a_sibling_project_from_any_folder(project, monkeypatch, start):
     ]
 
 
+NAMED = '[project]\nname = "{}"\n'
+INSTALLED = {
+    "a src layout": ("libs/core/src/core", "core", {"libs/core/pyproject.toml": NAMED.format("core")}),
+    "a folder of the same name": ("core/core", "core", {"core/setup.py": "setup(name='core')"}),
+    "a dash": ("python/my_core", "my_core", {"python/setup.cfg": "[metadata]\nname = My-Core\n"}),
+    "a namespace": ("libs/a/src/acme/core", "acme.core", {"libs/a/pyproject.toml": NAMED.format("acme-core")}),
+}
+NOT_INSTALLED = {
+    "another name": ("other/utils", "utils", {"other/pyproject.toml": NAMED.format("other")}),
+    "two of one name": ("a/core", "core", dict.fromkeys(["a/setup.cfg", "b/setup.cfg"], "name = core")),
+    "a copy of a library": ("vendor/timm", "timm", {"vendor/pyproject.toml": NAMED.format("timm")}),
+    "a nearer package": (
+        "a/core",
+        "core",
+        {"a/setup.cfg": "name = core", "app/core/model.py": MODEL.replace('"cat', '"sparse_cat')},
+    ),
+}
+
+
+def write_siblings(project, folder, package, others):
+    main = MAIN.replace("from model", f"from {package}.model")
+    files = {f"{folder}/__init__.py": "", f"{folder}/model.py": MODEL, "app/data.py": DATA, "app/main.py": main}
+    write(project, files | others)
+
+
+@pytest.mark.parametrize(("folder", "package", "others"), INSTALLED.values(), ids=INSTALLED)
+def test_a_sibling_project_is_imported_by_its_name(project, folder, package, others):
+    write_siblings(project, folder, package, others)
+    for named in (".", f"{folder}/model.py", "app/main.py"):
+        assert places(lint_paths([named])) == [("OH201", f"{folder}/model.py", 6)]
+
+
+@pytest.mark.parametrize(("folder", "package", "others"), NOT_INSTALLED.values(), ids=NOT_INSTALLED)
+def test_a_sibling_project_is_not_guessed(project, folder, package, others):
+    write_siblings(project, folder, package, others)
+    assert places(lint_paths(["."])) == []
+
+
+def test_the_cache_follows_a_siblings_name(project):
+    write_siblings(project, *INSTALLED["a src layout"])
+    for name, count in [("core", 1), ("kernel", 0), ("core", 1)]:
+        write(project, {"libs/core/pyproject.toml": NAMED.format(name)})
+        assert len(lint_paths(["libs/core/src/core/model.py"], Options(cache=True)).findings) == count
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [(["%cd ../lib", MAIN], FAULT), ([MAIN, "%cd ../lib"], []), (["%cd ../lib", "%cd ../app", MAIN], [])],
+)
+def test_a_notebook_imports_from_its_working_folder(project, cells, expected):
+    write(project, LIBRARY | {"app/main.ipynb": notebook(*cells)})
+    assert places(lint_paths(["lib/model.py"])) == expected
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ("ONE_HOT = False\n", [("OH201", "model.py", 6)]),
+        ("ONE_HOT = True\n", []),
+        ("class Config:\n    ONE_HOT = False\nONE_HOT = Config.ONE_HOT\n", [("OH201", "model.py", 6)]),
+    ],
+)
+def test_a_module_of_constants_stands_for_the_scripts_that_read_it(project, config, expected):
+    main = "import config, data, keras\nfrom model import build, train\nx, y = data.load()\n"
+    main += "if config.ONE_HOT:\n    y = keras.utils.to_categorical(y, 3)\ntrain(build(), x, y)\n"
+    write(project, {"config.py": config, "data.py": DATA, "model.py": MODEL, "main.py": main})
+    assert places(lint_paths(["config.py"])) == expected
+
+
+def test_a_module_of_functions_answers_only_for_what_it_touches(project):
+    main = "import logs\nlogs.start()\n" + MAIN
+    write(project, {"logs.py": "def start(): pass\n", "data.py": DATA, "model.py": MODEL, "main.py": main})
+    assert places(lint_paths(["logs.py"])) == []
+
+
 HELPER = """\
 import keras
 def teach(x, y):
