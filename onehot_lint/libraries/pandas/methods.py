@@ -185,11 +185,11 @@ def replace_values(call: Call) -> Value:
     seeks_text = sought and not is_nested and all(isinstance(each, str) for each in sought)
     for name, held in tables.known_columns(call, table).items():
         levels = held.levels if isinstance(held, Labels) and held.form is Form.TEXT else None
+        if seeks_text and series.holds_numbers(held):
+            continue
         if levels and levels == entries.keys():
             new[name] = call.invoke(call.member(held, "replace"), mapping)
-        elif not (levels and entries and levels.isdisjoint(entries)) and not (
-            seeks_text and series.holds_numbers(held)
-        ):
+        elif not (levels and entries and levels.isdisjoint(entries)):
             new[name] = series.rewritten(call, held, held.codings)
     return finish(call, tables.with_columns(call, table, new))
 
