@@ -53,6 +53,7 @@ PRINTED = "the saved output of this tells what it holds"
 QUERIED = "named in a query"
 """The action of a use of a column."""
 _TESTS = frozenset({"==", "!=", "<", "<=", ">", ">=", "isin", "between", "ne", QUERIED})
+_LENGTHS = ("len({})", "{}.shape[0]")
 FEW_ROWS = 20
 """A slice with fewer rows than this may well lack a class."""
 
@@ -251,6 +252,16 @@ class Labels(Array):
 
     def selected(self) -> Value:
         return replace(self, exact=False, complete=False)
+
+    def sliced(self) -> Value:
+        return replace(self, complete=False) if self.are_shuffled_positions else self.selected()
+
+    @property
+    def are_shuffled_positions(self) -> bool:
+        """Some of a shuffle of all of something. Any other count may be that of its first rows, which are sorted."""
+        recipe = self.classes and self.classes.trail.recipe
+        is_length = self.classes is None or (recipe is not None and recipe.template in _LENGTHS)
+        return self.mixed and self.exact and self.high is None and is_length
 
     def formless(self) -> Labels:
         """Once rows are cut up, nothing that was known of the classes describes the values."""

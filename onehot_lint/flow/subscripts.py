@@ -64,7 +64,7 @@ def _of_sequence(sequence: Seq, key: Value, site: Site) -> Value | None:
     items = sequence.items
     if isinstance(key, Slice):
         known, element = key.known, items.element()
-        part = Items(items.tail[known]) if known and items.rest is None else Items(rest=element and element.selected())
+        part = Items(items.tail[known]) if known and items.rest is None else Items(rest=element and element.sliced())
         result = Seq(sequence.kinds[0], site, part)
         result.trail = Step(site, "", (sequence.trail,), passes=True)
         return result

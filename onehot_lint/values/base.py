@@ -69,6 +69,10 @@ class Value(Truthy):
         """What is left to know once a test on the data has kept only some of these values."""
         return self
 
+    def sliced(self) -> Value:
+        """What is left to know of a list's items in a slice of it."""
+        return self.selected()
+
     def renewed(self) -> Value:
         """What the next pass of a loop gets, if this stands for each item."""
         return self

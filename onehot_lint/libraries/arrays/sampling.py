@@ -13,7 +13,7 @@ from onehot_lint.libraries.arrays.support import backend_of, in_new_order, passe
 from onehot_lint.libraries.python.containers import reorder
 from onehot_lint.libraries.registry import library
 from onehot_lint.values.base import Value, replace
-from onehot_lint.values.containers import Seq, unpacked
+from onehot_lint.values.containers import ITEMS, Items, Seq, unpacked
 from onehot_lint.values.objects import Instance
 from onehot_lint.values.scalars import Const, Scalar, flag, integer
 
@@ -108,6 +108,10 @@ def shuffle(call: Call) -> None:
             keep_columns(made, columns, array.dtype)
     elif isinstance(array, Seq):
         reorder(call, array)
+        position = array.peek().rest
+        if isinstance(position, Scalar) and position.below and position.high is None:
+            drawn = replace(as_labels(call, position), mixed=True)
+            call.flow.heap.write(array, ITEMS, Items(rest=drawn, length=array.peek().size))
 
 
 @sampler("permutation")

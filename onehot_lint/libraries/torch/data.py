@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts.arrays import Array, Labels
+from onehot_lint.facts.arrays import Array
 from onehot_lint.facts.feeds import TORCH_DATASET, Feed
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays.batches import batched, each_array, new_batches, sample_at
-from onehot_lint.libraries.arrays.conversion import as_array
+from onehot_lint.libraries.arrays.conversion import as_array, as_labels
 from onehot_lint.libraries.arrays.indexing import element
 from onehot_lint.libraries.arrays.support import passed
 from onehot_lint.libraries.arrays.views import view
 from onehot_lint.libraries.registry import library
+from onehot_lint.libraries.torch.samplers import reaches_every_class
 from onehot_lint.values.base import Value, current, join_all, replace
 from onehot_lint.values.containers import Items, Seq, Slice, stream_of, tuple_of
 from onehot_lint.values.objects import External, Instance
@@ -64,10 +65,7 @@ def _some(call: Call, source: Value, by_value: bool) -> Feed:
 
 @library.function("Subset", within=_DATA)
 def subset(call: Call) -> Value:
-    call.ignore(1, "indices")
-    places = call.value(1, "indices")
-    # Some of a shuffle of all the positions. A count that is written out may be that of a few sorted rows.
-    is_drawn = isinstance(places, Labels) and places.mixed and places.exact and places.high is None
+    is_drawn = as_labels(call, call.value(1, "indices")).are_shuffled_positions
     return _some(call, call.value(0, "dataset"), by_value=not is_drawn)
 
 
@@ -111,7 +109,9 @@ class Batching(Value):
 
     def __init__(self, call: Call) -> None:
         self.dataset, self.size = call.value(None, "dataset"), call.option(None, "batch_size", 1)
-        self.is_sampled = call.given(None, "sampler") is not None or call.has("batch_sampler")
+        sampler = call.given(None, "sampler")
+        is_fair = sampler is None or reaches_every_class(call, sampler.value, self.dataset)
+        self.is_sampled = not is_fair or call.has("batch_sampler")
         self.stacks = not is_none(self.size) or call.given(None, "batch_sampler") is not None
         self.many = integer(self.size) != 1 or call.given(None, "batch_sampler") is not None
 
