@@ -63,6 +63,14 @@ def has_classes_in_place(use: LossApplied) -> bool:
     )
 
 
+def picks_among_samples(use: LossApplied) -> bool:
+    """Once a single unit is squeezed away, a loss on class indices takes a loader's batch for one row of scores."""
+    labels, scores = use.truth, use.scores
+    is_squeezed = scores.head_units == 1 and scores.rank == labels.rank == 1 and scores.class_axis is None
+    is_batch = labels.is_ids and labels.batch and labels.many
+    return is_squeezed and is_batch and use.row.target == "index" and use.row.axis == 1
+
+
 def has_classes_last(use: LossApplied) -> bool:
     """Whether the scores have more than two axes, of which the last runs over the classes."""
     scores, labels = use.scores, use.truth

@@ -4,8 +4,9 @@
 One-hot and multi-hot labels need exactly one output for each column, class indices need an output for the largest
 index, and a binary loss on one label a sample needs a single output. Otherwise the loss raises; under XLA, which Keras
 turns on with a GPU, an index that is too large gives NaN instead. One unit under a categorical loss cannot tell any
-classes apart. It is only a warning on a model that is seen to do nothing but predict, and where a table or a folder has
-fewer classes than the head, since it may be a sample.
+classes apart, and if it is squeezed, PyTorch picks among the samples of a batch in silence. It is only a warning on a
+model that is seen to do nothing but predict, and where a table or a folder has fewer classes than the head, since it
+may be a sample.
 
 `tf.one_hot` and `np.eye` keep the last axis of a column of labels, such as CIFAR's. Rows of shape `(n, 1, k)` do not
 fit `(n, k)` outputs either.
@@ -60,7 +61,8 @@ def check(program: Program) -> Iterator[Fault]:
         site = scores.head.site if scores.head and use.truth.form else loss_site(use)
         message = f"the model has {_outputs(scores)}, but {_disagreement(found)}"
         fault = of_labels(found, site, message, _help(found), *_changes(program, found))
-        yield fault._replace(consequences=activations(found.uses)) if found.clash is Clash.MANY_UNITS else fault
+        has_wrong_loss = found.clash is Clash.MANY_UNITS or forms.picks_among_samples(use)
+        yield fault._replace(consequences=activations(found.uses)) if has_wrong_loss else fault
     for found in clashing(program, Clash.REGROUPED):
         if head := found.first.scores.head:
             units, width = integer(head.width.value), integer(found.first.scores.shape.last)
@@ -85,7 +87,7 @@ def _unless_sampled(found: Clashing) -> Clashing:
 
 
 def _outputs(scores: Scores) -> str:
-    if width := integer(scores.width):
+    if width := integer(scores.width) or (scores.class_axis is None and scores.head_units):
         return counted(width, "output")
     return f"`{scores.head.width.site.quote}` outputs" if scores.head else "several outputs"
 
@@ -98,6 +100,8 @@ def _disagreement(found: Clashing) -> str:
         return f"{loss_name(use)} needs a label for each, and {target} has one for each sample"
     if found.clash is Clash.ONE_UNIT and use.row.target == "any":
         return "its predictions are read with argmax, which then always gives 0"
+    if forms.picks_among_samples(use):
+        return f"{loss_name(use)} needs one for each class, and takes the samples of a batch for the classes"
     if found.clash is Clash.ONE_UNIT:
         return f"{loss_name(use)} needs one for each class"
     if columns := integer(labels.width):
@@ -145,6 +149,8 @@ def _changes(program: Program, found: Clashing) -> list[Change]:
         as_rows = for_one_class_a_sample(use) & for_two_classes(use) & encode_targets(every)
         prefers_one = use.scores.activation != "softmax" and use.units == 2
         return [*([one_sigmoid_unit(use), as_classes] if prefers_one else [as_classes, one_sigmoid_unit(use)]), as_rows]
+    if forms.picks_among_samples(use):
+        return [binary_loss_in_loop(use)]
     if _starts_late(found):
         return [shift_at_losses(use)]
     if use.units != 1:

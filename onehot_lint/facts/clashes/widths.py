@@ -69,6 +69,8 @@ def _many_units(_: Program, use: LossApplied) -> bool:
 
 @test_of(Clash.ONE_UNIT)
 def _one_unit(program: Program, use: LossApplied) -> bool:
+    if forms.picks_among_samples(use):
+        return True
     if use.units != 1 or not (_has_batches(use) or _has_channels(use)):
         return False
     # A loss on any numbers suits one output, unless the program picks a class among the outputs.
