@@ -11,7 +11,8 @@ _LISTED = """
     severe minor major normal critical cold cool warm hot young adult old child teen senior junior first second third
     primary secondary tertiary bachelor master phd graduate beginner intermediate advanced expert basic standard premium
     economy business bronze silver gold platinum agree disagree neutral negative positive satisfied dissatisfied easy
-    hard daily weekly monthly yearly morning afternoon evening night xs xl xxl
+    hard daily weekly monthly yearly morning afternoon evening night xs xl xxl down flat up falling stable rising
+    decreasing increasing
 """
 WORDS = frozenset(_LISTED.split())
 _CALENDAR = re.compile(

@@ -13,8 +13,8 @@ That holds for rows that are made by hand too, with `scatter_` or `rows[arange(n
 
 ## When it stays silent
 When this is the only encoding of the labels and the head reads its width from the result. When the rows
-are only decoded again or contracted by `einsum` with a class axis of their own, and when they are never read although
-another encoding is.
+are only decoded again or contracted by `einsum` with a class axis of their own, when one row only lends its shape to
+`zeros_like`, and when they are never read although another encoding is.
 
 ## Fix
 Passes the head's width or the data set's, by the name that feeds it if there is one. That is safe, because a run that
@@ -33,6 +33,7 @@ from onehot_lint.facts.arrays import FEW_ROWS, SUBSET, Form, Labels, split_of
 from onehot_lint.facts.counted import is_counted, tracing
 from onehot_lint.facts.events import Decoded, IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Harm
+from onehot_lint.facts.notebooks import at_top
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import Verb
@@ -49,11 +50,12 @@ from onehot_lint.rules.shared.telling import also_at, called, head_notes
 from onehot_lint.values.scalars import integer, text
 
 _EINSUM_OPERANDS = re.compile(r"([\w., ]+)->")
+_BLANKS = frozenset({"zeros_like", "ones_like", "empty_like"})
 
 
 def check(program: Program) -> Iterator[Fault]:
     for splits in program.by_labels(program.all(IndexEncoded)):
-        inferred = [event for event in splits if event.inferred]
+        inferred = [event for event in splits if event.inferred and not _is_a_template(event)]
         if not inferred or _size_their_own_heads(program, inferred, splits) or _takes_any_width(program, splits):
             continue
         first, (harm, reason), losses = inferred[0], _verdict(program, inferred, splits), row_losses(program, splits)
@@ -91,6 +93,12 @@ def _takes_any_width(program: Program, splits: list[IndexEncoded]) -> bool:
         return bool(program.fed_by(*program.all(IndexEncoded)))
     decodings = {event.site.place for event in program.all(Decoded) if event.axis}
     return all(each.site.place in decodings or _has_free_class_axes(each) for each in readers)
+
+
+def _is_a_template(event: IndexEncoded) -> bool:
+    """`zeros_like(one_hot(n - 1))` is a way to say the width."""
+    names = {uses.name_of(each.site) for each in uses.readers(event.result)}
+    return bool(names) and names <= _BLANKS and not (event.given.batch or event.given.many)
 
 
 def _has_free_class_axes(reader: Reader) -> bool:
@@ -140,17 +148,23 @@ def _verdict(program: Program, inferred: list[IndexEncoded], splits: list[IndexE
 
 def _runs_on_batches(program: Program, event: IndexEncoded) -> bool:
     given, is_in_function = event.given, bool(event.site.frame.function)
-    if given.batch or any(use.truth.batch for use in program.fed_by(event)) or (event.repeated and is_counted(event)):
+    is_batched_later = any(use.truth.batch for use in program.fed_by(event))
+    if given.batch or (is_batched_later and not _runs_once(event)) or (event.repeated and is_counted(event)):
         return True
     # An encoder that takes only tensors is written where a batch is at hand.
     is_in_step = not event.traits.converts or any(uses.verb_at(use.site) is Verb.STEP for use in program.fed_by(event))
     if given.many:
         return event.repeated and is_in_step and split_of(given).note == SUBSET
     if is_in_step:
-        is_in_loss = bool(program.fed_by(event) or uses.verbs(event.result) & {Verb.MULTIPLY, Verb.CONTRACT})
-        return event.repeated or (is_in_function and is_in_loss)
+        is_weighed = bool(uses.verbs(event.result) & {Verb.MULTIPLY, Verb.CONTRACT}) and not _runs_once(event)
+        return event.repeated or (is_in_function and (is_weighed or bool(program.fed_by(event))))
     is_item = given.trail.passes or given.rank == 0
     return event.repeated and (is_in_function or is_item or not program.fed_directly(event))
+
+
+def _runs_once(event: IndexEncoded) -> bool:
+    """No loop is on the way to it. The way to a function that nothing calls starts at its name, and may hide one."""
+    return not event.repeated and at_top(event.site).has_call
 
 
 def _may_lack_a_class(labels: Labels) -> bool:

@@ -18,7 +18,7 @@ good, great, excellent, mild, severe, minor, major, normal, critical, cold, cool
 teen, senior, junior, first, second, third, primary, secondary, tertiary, bachelor, master, phd, graduate, beginner,
 intermediate, advanced, expert, basic, standard, premium, economy, business, bronze, silver, gold, platinum, agree,
 disagree, neutral, negative, positive, satisfied, dissatisfied, easy, hard, daily, weekly, monthly, yearly, morning,
-afternoon, evening, night, xs, xl, xxl.
+afternoon, evening, night, xs, xl, xxl, down, flat, up, falling, stable, rising, decreasing, increasing.
 
 ## Fix
 One-hot encodes the column: with `get_dummies`, by swapping the encoder, or in a pipeline in front of the model. Unsafe,

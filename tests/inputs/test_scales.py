@@ -11,7 +11,9 @@ def test_the_documented_words_are_the_ones_in_use():
     assert set(re.findall(r"\w+", listed)) == WORDS
 
 
-@pytest.mark.parametrize("levels", [["Very_Low", "ok", "HIGH"], ["<5", "5-9", "10+"], ["Mon", "Tue", "Sat"], "SML"])
+@pytest.mark.parametrize(
+    "levels", [["Very_Low", "ok", "HIGH"], ["<5", "5-9", "10+"], ["Mon", "Tue", "Sat"], "SML", ["Down", "Flat", "Up"]]
+)
 def test_ordered(levels):
     assert have_an_order(levels)
 
