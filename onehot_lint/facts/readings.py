@@ -12,10 +12,12 @@ from onehot_lint.facts.modules import HeadApplied, LossComputed
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import difference
 from onehot_lint.facts.uses import Reader
-from onehot_lint.facts.verbs import BY_CLASS, CUTS, Verb
+from onehot_lint.facts.verbs import BY_CLASS, CUTS, SQUASHES, Verb
 from onehot_lint.source import structure
 from onehot_lint.values.scalars import integer
 from onehot_lint.values.trail import Step
+
+_BY_VALUE = frozenset({"max", "amax", "sum", "log", "choice", "multinomial", "log_loss"})
 
 
 def of_head(program: Program, scores: Scores) -> list[Reader]:
@@ -73,6 +75,14 @@ def by_class(program: Program, scores: Scores) -> bool:
 def by_threshold(program: Program, scores: Scores) -> bool:
     """As a yes or no of each output."""
     return any(each.verb in CUTS for each in of_head(program, scores))
+
+
+def by_value(program: Program, scores: Scores) -> bool:
+    """Their size matters, as to a confidence or a random draw, and nothing squashes them first."""
+    readers = of_output(program, scores)
+    if any(each.verb in SQUASHES for each in readers):
+        return False
+    return any(uses.name_of(each.site) in _BY_VALUE for each in readers)
 
 
 def is_flattened(program: Program, scores: Scores) -> bool:

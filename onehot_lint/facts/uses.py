@@ -49,6 +49,7 @@ _COMMON = {
     **meaning(Verb.UNIQUE, "unique", "builtins.set", "builtins.sorted"),
     **meaning(Verb.COLUMN_BY_POSITION, "column by position"),
     **meaning(Verb.BY_POSITION, "__getitem__", "stored in a table", PICKED_APART),
+    **meaning(Verb.PICK_CLASS, "later score"),
     **meaning(Verb.PREDICT, "predict"),
     **meaning(Verb.CALL, "__call__"),
 }
@@ -90,15 +91,6 @@ def of_all_splits(labels: Value) -> list[Reader]:
 def are_ranked(labels: Value) -> bool:
     """Code takes their `argmax`, and so expects rows."""
     return any(each.verb is Verb.RANK for each in of_all_splits(labels))
-
-
-def missing_widths(labels: Value) -> list[Reader]:
-    """Each `y.shape[1]` that fails because these labels, or another split of them, have a single axis."""
-    every = (each for each in of_all_splits(labels) if each.verb is Verb.SHAPE)
-    flat = (each for each in every if each.operands and getattr(each.operands[0].value, "rank", None) == 1)
-    return [
-        each for each in flat if structure.is_read_of_width(each.site.frame.parsed.positions.parent(each.site.node))
-    ]
 
 
 def other_readers(value: Value, known: Iterable[Event] = ()) -> list[Reader]:

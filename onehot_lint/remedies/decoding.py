@@ -15,8 +15,9 @@ from onehot_lint.facts.predictions import Classes, counts_from_zero
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Discard, NoFixError, Replace, SetArgument, Unwrap, Wrap, need, need_a
 from onehot_lint.fixes.templates import SUBJECT, Code, Quoted, Text, chained, spell
+from onehot_lint.remedies.label_readers import pass_ids_on
 from onehot_lint.remedies.plan import Plan, change
-from onehot_lint.remedies.spelling import apply, argmax, class_axis, dialect_at, operated, spelt
+from onehot_lint.remedies.spelling import argmax, class_axis, dialect_at, operated, spelt
 from onehot_lint.source import structure
 from onehot_lint.values import naming
 from onehot_lint.values.base import Arg, Value
@@ -115,12 +116,9 @@ def cut_instead(plan: Plan, event: Decoded, scores: Scores) -> str:
 
 @change
 def drop_argmax(plan: Plan, event: Decoded) -> str:
-    given, source = event.given, event.source.site
-    need(not event.paired and not _is_split_of_rows(plan, given))
-    plan.edit(Unwrap(event.site, source))
-    if given.rank != 1:
-        need(given.backend != "pandas")
-        apply(plan, source, given.backend, Op.TO_VECTOR)
+    given = event.given
+    need(not _is_split_of_rows(plan, given))
+    pass_ids_on(plan, event)
     if event.axis is None or given.backend != event.result.backend or given.floating is not False:
         plan.follow(metric for metric, _ in predictions.comparisons(plan.program, event) if metric.row.compares_classes)
         _alters_result(plan, event)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from onehot_lint.facts import uses
+from onehot_lint.facts import label_readings
 from onehot_lint.facts.arrays import Form, Labels, source_of
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.events import (
@@ -87,7 +87,7 @@ def _faults(program: Program, use: LossApplied) -> dict[Hashable, Harm]:
 def _missing_widths(event: Event) -> list[Reader]:
     """A program that reads the width of flat labels was written for rows, and fails until it gets them."""
     labels = event.labels if isinstance(event, LossApplied) else event.given if isinstance(event, Decoded) else None
-    return uses.missing_widths(labels) if isinstance(labels, Labels) else []
+    return label_readings.missing_widths(labels) if isinstance(labels, Labels) else []
 
 
 def _raises(program: Program, use: LossApplied) -> bool:

@@ -19,6 +19,7 @@ from onehot_lint.fixes.intents import Wrap, need
 from onehot_lint.fixes.templates import Text, chained, literals, spell
 from onehot_lint.remedies.class_codes import need_no_test_for_ids, translate
 from onehot_lint.remedies.conversions import as_rows, map_targets
+from onehot_lint.remedies.label_readers import shift_keys
 from onehot_lint.remedies.operands import backend_of_target, rewrite_target, targets
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import dialect_at, operated, sorted_levels, spelt, written
@@ -73,6 +74,7 @@ def shift_at_losses(plan: Plan, first: LossApplied) -> str:
         else:
             need(all(each in faulty for each in targets(plan, [use])))
             rewrite_target(plan, use, operated(use.truth, f"- {start}", backend_of_target(use)), lowered)
+    shift_keys(plan, first.truth, start)
     if faulty == every:
         _decode_again(plan, faulty, (), False, start)
     else:

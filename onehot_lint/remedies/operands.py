@@ -16,6 +16,7 @@ from onehot_lint.facts.shapes import ONE, Shape, difference
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Rename, Wrap, need
 from onehot_lint.fixes.templates import Text, chained
+from onehot_lint.remedies.label_readers import cast_keys
 from onehot_lint.remedies.plan import Plan, change, need_every_run
 from onehot_lint.remedies.spelling import apply, dialect_at, for_loss, spelt
 from onehot_lint.source import structure
@@ -157,11 +158,8 @@ def _cast_at_encoders(plan: Plan, labels: Labels, text: Text) -> None:
                 continue
             need(event.source.written and not forms.may_lie_between_ids(event.labels))
             plan.edit(Wrap(event.source.site, text))
-    for lookup in (each for each in uses.of_all_splits(labels) if labels.floating and each.verb is Verb.LOOK_UP):
-        plan.doubt()
-        for key in lookup.operands[1:2]:
-            if key.written and isinstance(key.value, Labels) and key.value.floating and key.value.backend == "torch":
-                plan.edit(Wrap(key.site, text))
+    if labels.floating:
+        cast_keys(plan, labels, text)
 
 
 def match_ranks(plan: Plan, measured: Sequence[LossApplied]) -> None:
@@ -202,7 +200,7 @@ def _is_scored_by_class(use: LossApplied) -> bool:
     """In `(predicted == c) & (mask == c)` the two shapes would be broadcast, and the overlap would be wrong."""
     later = (each for each in uses.of_all_splits(use.truth) if each.site.tick > use.scores.trail.site.tick)
     tests = (each for each in later if each.verb is Verb.EQUALS)
-    return (use.truth.rank or 0) > 2 and any(as_scalar(arg.value) for test in tests for arg in test.operands)
+    return any(as_scalar(arg.value) for test in tests for arg in test.operands)
 
 
 def _align_metrics(plan: Plan, faulty: Sequence[LossApplied], axis: forms.UnitAxis) -> None:

@@ -9,8 +9,8 @@
 - Before a loss, it leaves no scores to learn from, and no gradient.
 
 ## When it stays silent
-On one sample, and when it is not known that there are several. Over another axis, where the result is used as a
-position, or a loss picks along that axis.
+On the scores of one sample, and when it is not known that there are several. Over another axis, where the result is
+used as a position, or a loss picks along that axis.
 
 ## Fix
 Adds or corrects the axis, thresholds the unit, drops the `argmax`, indexes the classes, or gives the loss the scores.
@@ -145,6 +145,8 @@ def _over_one_unit(program: Program, event: Decoded, given: Scores) -> _Verdict 
 
 
 def _over_indices(program: Program, event: Decoded, given: Labels) -> _Verdict | None:
+    if given.rank == 0 and given.form is Form.INDEX and not event.context.selective:
+        return _Verdict("{} is one class index, so its argmax is always 0", "use it as it is", drop_argmax(event))
     if not given.rank or not given.shape.is_column or given.dtype == "bool":
         return None
     if _raises(event) or (_is_over_last(event) and given.rank == 2) or predictions.given_one_number(program, event):

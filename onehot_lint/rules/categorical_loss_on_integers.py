@@ -17,14 +17,15 @@ Otherwise uses the sparse loss and metrics, which keep their names. Where a metr
 encodes them at the call. Safe where the labels are known to be indices and every use of the model is in view. With a
 single output unit, the head changes too, which is unsafe.
 
-Where other code reads `y.shape[1]` of the same labels, the only fix is one encoding where they are made. It is unsafe.
+Where other code reads `y.shape[1]` or `y[:, i]` of the same labels, the only fix is one encoding where they are made.
+It is unsafe. An `argmax` of single labels, which would always give 0, is dropped with the fix.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from onehot_lint.facts import predictions, uses
+from onehot_lint.facts import label_readings, predictions
 from onehot_lint.facts.arrays import Form
 from onehot_lint.facts.clashes import clashing
 from onehot_lint.facts.measures import Clash
@@ -33,7 +34,7 @@ from onehot_lint.remedies.activations import fit_head
 from onehot_lint.remedies.conversions import encode_targets, keep_encodings, pass_twins, twin
 from onehot_lint.remedies.heads import set_width
 from onehot_lint.remedies.losses import swap_loss
-from onehot_lint.remedies.sources import encode_at_source, leave_column_ranked
+from onehot_lint.remedies.sources import encode_at_source
 from onehot_lint.remedies.two_classes import one_sigmoid_unit, two_units
 from onehot_lint.rules.shared.fault import Fault, of_labels
 from onehot_lint.rules.shared.telling import loss_for, loss_name, loss_site, one_unit_help, target_name, target_site
@@ -45,7 +46,7 @@ def check(program: Program) -> Iterator[Fault]:
         holds = "class indices" if use.truth.form is Form.INDEX else "one value for each sample"
         site = target_site(use) if twin(program, use) else loss_site(use)
         message = f"{loss_name(use)} needs one-hot labels, but {target_name(use)} holds {holds}"
-        if reads := uses.missing_widths(use.truth):
+        if reads := label_readings.missing_widths(use.truth):
             decodings = predictions.taken_for_rows(program, use.truth)
             fault = of_labels(found, site, message, "one-hot encode them where they are made", encode_at_source(every))
             notes = [(reads[0].site, "this needs one-hot rows too")]
@@ -53,8 +54,7 @@ def check(program: Program) -> Iterator[Fault]:
         elif found.clash is not Clash.IDS_FOR_ONE_UNIT:
             advice = f"one-hot encode the labels, or use {loss_for(use, 'index')}"
             changes = [pass_twins(every), keep_encodings(every), swap_loss(every, "index"), encode_targets(every)]
-            if any(each.given.rank == 2 for each in predictions.taken_for_rows(program, use.truth)):
-                changes = [each & leave_column_ranked() for each in changes]
+            changes += [encode_at_source(every)] if label_readings.ranked_in_vain(program, use.truth) else []
             yield of_labels(
                 found, site, message, advice, *changes, label=f"expects shape (n, {use.units or 'classes'})"
             )

@@ -68,13 +68,13 @@ def _is_only_evaluated(program: Program, use: LossApplied) -> bool:
 
 
 def _wants_probabilities(program: Program, use: LossApplied) -> bool:
-    return any(_takes_probabilities(metric, use) for metric in use.metrics) or readings.by_threshold(
-        program, use.scores
-    )
+    if any(_takes_probabilities(metric, use) for metric in use.metrics) or readings.by_threshold(program, use.scores):
+        return True
+    return readings.by_value(program, use.scores)
 
 
 def _takes_probabilities(metric: Metric, use: LossApplied) -> bool:
     if metric.options.keys() & {use.row.logits_option, "threshold", "thresholds"}:
         return False
     cuts_at_half = "binary" in (metric.target, metric.target == "any" and use.row.target)
-    return cuts_at_half or metric.row.family == "cross-entropy"
+    return cuts_at_half or metric.target is None or metric.row.family == "cross-entropy"

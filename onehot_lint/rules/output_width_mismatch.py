@@ -28,7 +28,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from onehot_lint.facts import forms
+from onehot_lint.facts import forms, readings
 from onehot_lint.facts.arrays import Form, Scores
 from onehot_lint.facts.clashes import Clashing, clashing
 from onehot_lint.facts.events import LossApplied
@@ -164,4 +164,5 @@ def _changes(program: Program, found: Clashing) -> list[Change]:
         return [one_sigmoid_unit(use), two_units(use), binary_loss_in_loop(use), wider & fit_head(use, task)]
     # Two one-hot columns say no more than the one that a sigmoid unit takes.
     as_flags = decode_targets(every) & for_two_classes(use) & fit_head(use, "binary")
-    return [wider & fit_head(use, task) if use.row.logits_option else wider, as_flags]
+    widened = wider & fit_head(use, task) if use.row.logits_option else wider
+    return [widened] if readings.by_class(program, use.scores) else [widened, as_flags]

@@ -207,6 +207,10 @@ def is_read_of_width(node: cst.CSTNode) -> bool:
     return isinstance(index, cst.Index) and isinstance(index.value, cst.Integer) and index.value.evaluated_value == 1
 
 
+def is_item_of_comprehension(node: cst.CSTNode, parent: Parent) -> bool:
+    return isinstance(parent(node), cst.ListComp | cst.GeneratorExp)
+
+
 def assigned_name(node: cst.CSTNode, parent: Parent) -> str:
     """`name` for `x` in `name = x`."""
     statement = parent(node)

@@ -30,6 +30,7 @@ def get(call: Call) -> Value:
         return plain(call, array, shape=as_array(call, parts[0]).shape.appended(array.shape.last), dtype=array.dtype)
     for part in parts:
         part.trail.use(call.site, "index", call.args)
+    _note_reading(call, array, parts)
     if len(parts) == 2 and (read := _column_of_file(call, array, *parts)):
         return read
     if isinstance(array, TextFile) and len(parts) == 2:
@@ -48,6 +49,16 @@ def get(call: Call) -> Value:
     if is_new_axis(parts[0]):
         return replace(_trailing(call, array, [*parts, *padding], False), many=False)
     return _trailing(call, rows(call, array, parts[0]), [*parts[1:], *padding], False)
+
+
+def _note_reading(call: Call, array: Array, parts: list[Value]) -> None:
+    """A subscript only passes values on, but some show what the program takes the array for."""
+    if array.rank != 1:
+        return
+    if isinstance(array, Labels) and sum(not (is_new_axis(part) or is_ellipsis(part)) for part in parts) == 2:
+        array.trail.use(call.site, "column by position", call.args)
+    elif isinstance(array, Scores) and array.class_axis == -1 and (integer(parts[0]) or 0) > 0:
+        array.trail.use(call.site, "later score", call.args)
 
 
 def _picks_from_each_row(parts: list[Value]) -> bool:

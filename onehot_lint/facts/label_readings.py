@@ -1,0 +1,77 @@
+"""How a program reads its labels outside the loss. That tells which form it was written for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from onehot_lint.facts import uses
+from onehot_lint.facts.arrays import Array, Labels, Scores
+from onehot_lint.facts.events import Decoded
+from onehot_lint.facts.program import Program
+from onehot_lint.facts.uses import Reader
+from onehot_lint.facts.verbs import Verb
+from onehot_lint.source import structure
+from onehot_lint.values.base import Arg, Value
+from onehot_lint.values.containers import Seq
+from onehot_lint.values.scalars import integer
+from onehot_lint.values.trail import Step, Use
+
+_BY_POSITIONS = frozenset({"gather", "scatter", "scatter_", "take_along_dim", "index_select"})
+
+
+def missing_widths(labels: Value) -> list[Reader]:
+    """Each `y.shape[1]`, `y[:, i]` or `y * scores` that fails because these labels, or another split, are flat."""
+    origins = set(labels.trail.origins())
+    flat = ((each, flat_operand(each)) for each in uses.of_all_splits(labels))
+    return [each for each, step in flat if step and not origins.isdisjoint(step.origins()) and _needs_width(each)]
+
+
+def flat_operand(reader: Reader) -> Step | None:
+    return next((arg.value.trail for arg in reader.operands if getattr(arg.value, "rank", None) == 1), None)
+
+
+def _needs_width(reader: Reader) -> bool:
+    if reader.verb is Verb.SHAPE:
+        return structure.is_read_of_width(reader.site.frame.parsed.positions.parent(reader.site.node))
+    if reader.verb is Verb.MULTIPLY:
+        return any(_is_row_of_predictions(arg.value) for arg in reader.operands)
+    return reader.verb is Verb.COLUMN_BY_POSITION and getattr(reader.operands[0].value, "rank", None) == 1
+
+
+def _is_row_of_predictions(value: Value) -> bool:
+    if not isinstance(value, Array) or value.rank == 1 or (integer(value.shape.last) or 0) < 2:
+        return False
+    return isinstance(value, Scores) or Verb.PREDICT in map(uses.verb_of, value.trail.ancestry())
+
+
+def ranked_in_vain(program: Program, labels: Array) -> list[Decoded]:
+    """Each `argmax` of these class indices, or of another split of them, that runs and gives no class."""
+    origins = set(labels.trail.origins())
+    own = (each for each in program.all(Decoded) if not origins.isdisjoint(each.given.trail.origins()))
+    return [each for each in own if _gives_no_class(each)]
+
+
+def _gives_no_class(event: Decoded) -> bool:
+    given, axis = event.given, integer(event.axis.value) if event.axis else None
+    if given.rank == 2:
+        return given.shape.is_column and axis in (1, -1)
+    return getattr(given, "is_ids", False) and (given.rank == 0 or (given.rank == 1 and axis == -1))
+
+
+def keys(labels: Value) -> Iterator[tuple[Reader, Arg, Labels]]:
+    """Where these labels, or another split of them, are the key of a subscript or the positions of a `gather`."""
+    origins = set(labels.trail.origins())
+    found = [use for origin in labels.trail.origins() for use in origin.readers()]
+    for use, reader in zip(found, uses.typed(found), strict=True):
+        for arg in _positions(use, reader):
+            if isinstance(arg.value, Labels) and not origins.isdisjoint(arg.value.trail.origins()):
+                yield reader, arg, arg.value
+
+
+def _positions(use: Use, reader: Reader) -> Sequence[Arg]:
+    if reader.verb is Verb.LOOK_UP:
+        key = use.operands[1].value if len(use.operands) == 2 else None
+        return key.args or () if isinstance(key, Seq) else use.operands[1:2]
+    if uses.name_of(use.site) not in _BY_POSITIONS:
+        return ()
+    return [*use.operands[1:3], *(arg for name, arg in use.keywords.items() if name in ("index", "indices"))]
