@@ -234,6 +234,9 @@ class Labels(Array):
     def _complete_merge(self, other: Array, fields: dict[str, Any]) -> dict[str, Any]:
         if isinstance(other, Labels) and self.encoding and other.encoding:
             fields["encoding"] = self.encoding if self.encoding.site.node is other.encoding.site.node else None
+        if isinstance(other, Labels) and self.levels and other.levels and self.levels != other.levels:
+            # The two may be items of one list, which has the classes of both.
+            fields["classes"] = None
         return fields
 
     def signature(self) -> Hashable:

@@ -137,7 +137,7 @@ def set_params(call: Call) -> Value:
 @library.method(PIPELINE, REWIRE)
 @library.method(COLUMNS, REWIRE)
 def forget_steps(call: Call) -> None:
-    for name in call.instance.fields.keys() & {*_LISTS.values(), "estimator"}:
+    for name in call.instance.fields.keys() & {*_LISTS.values(), "estimator", "scoring"}:
         call.write(call.instance, str(name), call.unknown("steps that may have been replaced"))
 
 

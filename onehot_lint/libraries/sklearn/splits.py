@@ -80,11 +80,12 @@ def split(call: Call) -> Value:
     name, target = text(call.instance.fields["<name>"]) or "", call.given(2, "y")
     if target and "Stratified" in name and name.endswith("KFold"):
         call.emit(_by_class(call, name, call.instance, target))
+    rows = as_array(call, call.value(1, "X")).shape.rows
 
     def positions(many: bool) -> Labels:
         made = Labels(call.step(""), VECTOR if many else Shape((ONE,)), "int64", "numpy", many, form=Form.INDEX)
-        # Over all the folds, every row is taken.
-        return replace(made, mixed=True, exact=many and name.endswith("KFold"))
+        # Over all the folds, every row is taken, but not every row of a longer array.
+        return replace(made, mixed=True, exact=many and name.endswith("KFold"), classes=rows if integer(rows) else None)
 
     return stream_of(call.site, tuple_of(call.site, positions(True), positions(name != "LeaveOneOut")))
 
