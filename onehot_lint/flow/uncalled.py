@@ -39,7 +39,8 @@ def analyse(flow: Interpreter, module: Module, file: ParsedFile) -> None:
             continue
         if function.frame.parsed not in module.scope.guests and not _is_idle(flow, function, made):
             flow.called.add(id(function.node))
-            is_thrifty = not flow.project.whole and (function.owner is not None or flow.project.is_imported)
+            is_one_of_many = function.owner is not None or flow.project.is_imported or function.name.startswith("test_")
+            is_thrifty = is_one_of_many and not flow.project.whole
             flow.refuel(STEPS_WHEN_FRUITLESS if wasted > MAX_WASTED_STEPS else STEPS_WHEN_THRIFTY * is_thrifty)
             fuel, events, ran = flow.fuel, len(flow.events), flow.ran
             flow.ran, flow.thrift = set(), thrift if is_thrifty else None
