@@ -260,12 +260,13 @@ class Program:
         )
 
     def by_labels(self, encodings: Iterable[IndexEncoded]) -> list[list[IndexEncoded]]:
-        """Group encodings that are splits of the same labels: by the loss they meet, else by where they came from."""
+        """Group encodings that are splits of the same labels: by the loss or head they meet, else by their origin."""
         groups: dict[Hashable, list[IndexEncoded]] = {}
         homes: dict[Hashable, Hashable] = {}
         for encoding in sorted(encodings, key=lambda event: not self.fed_by(event)):
             place, origin = encoding.site.place, _origin(encoding)
             meets = [event.group for event in self.fed_by(encoding)]
+            meets += [(head, origin) for event in self.fed_by(encoding) if (head := head_place(event.scores))]
             keys = [place, *meets] if meets else [place, origin]
             home = next((homes[key] for key in keys if key in homes), place)
             for key in (*keys, origin):
