@@ -91,7 +91,8 @@ def entry(mapping: Dict, key: Value) -> Value | None:
     choices = key.choices if isinstance(key, Scalar) else None
     possible = [arg.value for name, arg in entries.items() if choices is None or name in choices]
     found = join_all([*possible, *([other] if other else [])])
-    is_partial = bool(choices) and not key.is_exact
+    is_listed = bool(choices) or (isinstance(key, Scalar) and found is not None and is_read(found))
+    is_partial = is_listed and not key.is_exact
     return found and found.selected() if is_partial or key.may_have_lost_a_class() else found
 
 
