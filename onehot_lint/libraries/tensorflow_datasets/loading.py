@@ -75,9 +75,10 @@ def _splits(call: Call, named: Value, split: Value) -> Value | None:
     if supervised is None:
         return None
     item = _sample(call, _name(named), supervised)
+    is_whole = integer(size) == -1
     if not is_none(size):
-        item = each_array(call, item, lambda array: batched(call, array))
-    one = item if integer(size) == -1 else Feed(TF_DATASET, item, call.step(""))
+        item = each_array(call, item, lambda array: replace(batched(call, array), batch=not is_whole))
+    one = item if is_whole else Feed(TF_DATASET, item, call.step(""))
     if is_none(split):
         splits = Dict(call.site)
         splits.fields[OTHER_VALUES] = one
