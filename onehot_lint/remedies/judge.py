@@ -131,7 +131,7 @@ def _weigh_other_splits(plan: Plan) -> None:
         for other in plan.program.losses:
             if plan.state(other).labels is not other.labels or not _may_be_split(other, use):
                 continue
-            need(not _keeps_old_numbers(other.truth, use.truth, after.truth))
+            need(not _keeps_old_numbers(plan.program, other, use, after.truth))
             if _may_be_faulty(other.truth, use.truth, after.truth):
                 if _is_split(plan.program, other, use):
                     need(not _looks_faulty(other.truth, use.truth, after.truth))
@@ -153,9 +153,11 @@ def _is_split(program: Program, other: LossApplied, use: LossApplied) -> bool:
     return not (other.scores.head and use.scores.head) and source_of(other.truth) is source_of(use.truth)
 
 
-def _keeps_old_numbers(other: Labels, faulty: Labels, mended: Labels) -> bool:
-    is_renumbered = faulty.low not in (None, mended.low) and mended.low is not None
-    return is_renumbered and other.low in (None, faulty.low) and source_of(other) is source_of(faulty)
+def _keeps_old_numbers(program: Program, other: LossApplied, use: LossApplied, mended: Labels) -> bool:
+    labels, faulty = other.truth, use.truth
+    if faulty.low in (None, mended.low) or mended.low is None or labels.low not in (None, faulty.low):
+        return False
+    return source_of(labels) is source_of(faulty) or other in program.sharing_head(use.scores)
 
 
 def _may_be_faulty(other: Labels, faulty: Labels, mended: Labels) -> bool:
