@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from onehot_lint.facts import uses
-from onehot_lint.facts.arrays import Array, Labels, Scores
+from onehot_lint.facts.arrays import Array, Form, Labels, Scores
 from onehot_lint.facts.events import Decoded
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.uses import Reader
@@ -13,7 +13,7 @@ from onehot_lint.facts.verbs import Verb
 from onehot_lint.source import structure
 from onehot_lint.values.base import Arg, Value
 from onehot_lint.values.containers import Seq
-from onehot_lint.values.scalars import integer
+from onehot_lint.values.scalars import Scalar, integer
 from onehot_lint.values.trail import Step, Use
 
 _BY_POSITIONS = frozenset({"gather", "scatter", "scatter_", "take_along_dim", "index_select"})
@@ -27,15 +27,19 @@ def missing_widths(labels: Value) -> list[Reader]:
 
 
 def flat_operand(reader: Reader) -> Step | None:
-    return next((arg.value.trail for arg in reader.operands if getattr(arg.value, "rank", None) == 1), None)
+    return next((arg.value.trail for arg in reader.operands if _is_flat(arg.value)), None)
+
+
+def _is_flat(value: Value) -> bool:
+    return getattr(value, "rank", None) in (0, 1)
 
 
 def _needs_width(reader: Reader) -> bool:
     if reader.verb is Verb.SHAPE:
         return structure.is_read_of_width(reader.site.frame.parsed.positions.parent(reader.site.node))
-    if reader.verb is Verb.MULTIPLY:
+    if reader.verb in (Verb.MULTIPLY, Verb.SUBTRACT):
         return any(_is_row_of_predictions(arg.value) for arg in reader.operands)
-    return reader.verb is Verb.COLUMN_BY_POSITION and getattr(reader.operands[0].value, "rank", None) == 1
+    return reader.verb is Verb.COLUMN_BY_POSITION and _is_flat(reader.operands[0].value)
 
 
 def _is_row_of_predictions(value: Value) -> bool:
@@ -66,6 +70,30 @@ def keys(labels: Value) -> Iterator[tuple[Reader, Arg, Labels]]:
         for arg in _positions(use, reader):
             if isinstance(arg.value, Labels) and not origins.isdisjoint(arg.value.trail.origins()):
                 yield reader, arg, arg.value
+
+
+def taken_for_ids(labels: Value) -> Iterator[tuple[Arg, Labels]]:
+    """Where these labels, or another split of them, are read in a way that only class indices can be."""
+    yield from ((key, held) for _, key, held in keys(labels) if held.dtype != "bool")
+    origins = set(labels.trail.origins())
+    every = uses.of_all_splits(labels)
+    places = {each.site.place for each in every if _needs_ids(each)}
+    for arg in (arg for each in every if each.site.place in places for arg in each.operands):
+        if isinstance(arg.value, Labels) and not origins.isdisjoint(arg.value.trail.origins()):
+            yield arg, arg.value
+
+
+def _needs_ids(reader: Reader) -> bool:
+    if reader.verb is Verb.EQUALS:
+        return any(map(_is_one_class, (arg.value for arg in reader.operands)))
+    return reader.verb is Verb.AS_NUMBER or uses.name_of(reader.site) in ("bincount", "crosstab")
+
+
+def _is_one_class(value: Value) -> bool:
+    """A test for 0 or 1 may be meant for the entries of a row."""
+    if isinstance(value, Labels):
+        return value.rank == 0 and value.form is Form.INDEX and value.predicted_by is not None
+    return (integer(value) or 0) > 1 or (isinstance(value, Scalar) and (value.high or 0) > 1)
 
 
 def _positions(use: Use, reader: Reader) -> Sequence[Arg]:

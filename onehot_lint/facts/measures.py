@@ -61,6 +61,7 @@ class Clash(Enum):
     CLASSES_LAST = auto()
     UNIT_AXIS = auto()
     AXES_KEPT = auto()
+    STEPS_LOST = auto()
     # The scale of the scores
     NOT_PROBABILITIES = auto()
     NOT_LOGARITHMS = auto()

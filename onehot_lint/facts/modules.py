@@ -9,6 +9,7 @@ from onehot_lint.facts.events import Event
 from onehot_lint.values.base import Value
 from onehot_lint.values.objects import Instance
 
+LAST_STEP = "an output for the last step"
 PICKED_APART = "its layers are picked by position"
 """The action of a use of a `Sequential` that depends on how many layers it has."""
 

@@ -125,7 +125,9 @@ def _as_call(use: LossApplied, scores: Scores, activator: Activator, wanted: Act
     if is_layer and Op.ACTIVATION_LAYER in use.dialect.spell:
         return [Replace(site, spelt(use.dialect, Op.ACTIVATION_LAYER, name=Quoted(wanted)))]
     if wanted == "linear":
-        return [Unwrap(need(activator.applied), need(activator.operand))]
+        applied = need(activator.applied)
+        need(applied is not NOWHERE and (is_layer or activator.operand is not None))
+        return [Unwrap(applied, activator.operand) if activator.operand else Remove(applied)]
     name = wanted.title().replace("_", "") if is_layer else wanted
     if wanted == "sigmoid":
         return [Rename(site, name), *([Remove(activator.axis.site)] if activator.axis else [])]
@@ -187,8 +189,8 @@ def remove_activation(plan: Plan, faulty: Sequence[LossApplied], scores: Scores)
     applied = need(activator.applied)
     need(applied is not NOWHERE and (scores.before is None or scores.before.activation in ("linear", None)))
     need_alone(applied, scores)
-    on_logits = Verb.SIGMOID if faulty[0].row.target == "binary" else Verb.SOFTMAX
-    plan.make(where_only_ranked(faulty, scores, applied, [on_logits]))
+    on_logits = [Verb.SIGMOID, Verb.CUT_AT_ZERO] if faulty[0].row.target == "binary" else [Verb.SOFTMAX]
+    plan.make(where_only_ranked(faulty, scores, applied, on_logits))
     is_layer = activator.style == "layer"
     need(is_layer or activator.operand is not None)
     intents: list[Intent] = [Unwrap(applied, activator.operand) if activator.operand else Remove(applied)]

@@ -23,6 +23,9 @@ from onehot_lint.values.naming import is_same
 from onehot_lint.values.scalars import Const, integer, is_none
 from onehot_lint.values.trail import Site, Step, Use
 
+_SKIPPED = -100
+"""The padding that PyTorch's losses pass over by default."""
+
 
 def needed_width(splits: Sequence[LossApplied]) -> Value:
     """How many outputs the labels of all these splits need."""
@@ -37,7 +40,7 @@ def _width_for(labels: Labels) -> Value:
         # Rows that cannot hold their own classes are too narrow themselves.
         need(labels.form is not Form.ONE_HOT or _highest_id(labels) < (integer(labels.width) or math.inf))
         return need(labels.width)
-    need(labels.low in (0, None) and not forms.has_void(labels))
+    need(labels.low in (0, None, _SKIPPED) and not forms.has_void(labels))
     return need(counts.needed_by(labels))
 
 

@@ -2,28 +2,48 @@
 
 from __future__ import annotations
 
-from onehot_lint.facts import forms, label_readings, predictions
+from collections.abc import Sequence
+
+from onehot_lint.facts import forms, label_readings, predictions, uses
 from onehot_lint.facts.arrays import Form, Labels
 from onehot_lint.facts.dialects import Op
-from onehot_lint.facts.events import Decoded
+from onehot_lint.facts.events import Decoded, LossApplied
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Replace, Unwrap, Wrap, need
 from onehot_lint.fixes.templates import Code, Text, spell
-from onehot_lint.remedies.plan import Plan
+from onehot_lint.remedies.plan import Plan, need_every_frame
 from onehot_lint.remedies.spelling import apply, argmax
 from onehot_lint.source import structure
 from onehot_lint.values.containers import Dict
+from onehot_lint.values.scalars import integer
+from onehot_lint.values.trail import Site
 
 
-def decode_keys(plan: Plan) -> None:
-    """Code that looks a label up among the names of the classes cannot take a one-hot row."""
+def decode_for_readers(plan: Plan) -> None:
+    """Code that looks a label up among the names of the classes, or compares it with one, cannot take a one-hot row."""
     for use, after in plan.after.items():
-        is_set_at_loader = use.feed and use.feed.loader and not use.feed.mapped
-        if after.truth.form is Form.ONE_HOT and (use.truth.is_rows or is_set_at_loader):
-            for _, key, labels in label_readings.keys(use.truth):
-                if labels.rank == int(use.truth.is_rows) and labels.form is use.truth.form and labels.dtype != "bool":
-                    need(key.written)
-                    plan.edit(Wrap(key.site, argmax(plan, labels, key.site)))
+        if not _gives_rows_for_ids(use, after):
+            continue
+        found = [pair for pair in label_readings.taken_for_ids(use.truth) if pair[1].form is use.truth.form]
+        for arg, labels in found:
+            if labels.rank or not labels.is_rows:
+                need(arg.written)
+                _weigh_callers(plan, use, arg.site, [each.site for each, _ in found])
+                plan.edit(Wrap(arg.site, argmax(plan, labels, arg.site)))
+
+
+def _gives_rows_for_ids(use: LossApplied, after: LossApplied) -> bool:
+    """Only a loader's mode changes what other readers get."""
+    if use.feed and use.feed.loader and not use.feed.mapped:
+        return after.truth.form is Form.ONE_HOT and (use.truth.is_ids or use.row.target == "index")
+    return use.truth.form is Form.ONE_HOT and use.row.target == "index"
+
+
+def _weigh_callers(plan: Plan, use: LossApplied, site: Site, runs: Sequence[Site]) -> None:
+    """Other callers of a helper may give it what it was written for."""
+    need_every_frame(plan, [each for each in runs if each.place == site.place])
+    if site.frame.function and site.frame is not use.site.frame:
+        plan.doubt()
 
 
 def stop_ranking_ids(plan: Plan) -> None:
@@ -62,9 +82,17 @@ def shift_keys(plan: Plan, labels: Labels, start: int) -> None:
 
 
 def cast_keys(plan: Plan, labels: Labels, text: Text) -> None:
-    """Positions cannot be floats."""
-    for _, key, held in label_readings.keys(labels):
-        if held.floating is not False:
-            plan.doubt()
+    """Positions cannot be floats, nor can the `n * labels + predicted` of a confusion matrix."""
+    found = list(label_readings.keys(labels))
+    whole = {lookup.site for lookup, _, held in found if held.floating is False}
+    readers = [*(lookup for lookup, _, _ in found), *filter(_may_need_integers, uses.of_all_splits(labels))]
+    if any(each.site not in whole for each in readers):
+        plan.doubt()
+    for _, key, held in found:
         if key.written and held.floating and held.backend == "torch":
             plan.edit(Wrap(key.site, text))
+
+
+def _may_need_integers(reader: uses.Reader) -> bool:
+    is_scaled = reader.verb is Verb.MULTIPLY and any((integer(arg.value) or 0) > 1 for arg in reader.operands)
+    return is_scaled or reader.verb is Verb.LOOK_UP or uses.name_of(reader.site) == "bincount"

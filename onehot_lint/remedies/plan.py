@@ -121,8 +121,12 @@ def _by_place(part: object) -> object:
 
 
 def need_every_run(plan: Plan, runs: Sequence[Event]) -> None:
+    need_every_frame(plan, [run.site for run in runs])
+    plan.only_runs(runs)
+
+
+def need_every_frame(plan: Plan, runs: Sequence[Site]) -> None:
     """An operator on unknown values gives no event, so the other runs of its function show only by their calls."""
-    site, frames = runs[0].site, {run.site.frame for run in runs}
+    site, frames = runs[0], {run.frame for run in runs}
     calls = (each for sites in plan.program.execution.evaluations.values() for each in sites)
     need(not site.frame.function or all(each.frame in frames for each in calls if each.frame.key == site.frame.key))
-    plan.only_runs(runs)

@@ -1,4 +1,4 @@
-"""Give a model one row of scores for each sample."""
+"""Give a model one row of scores for each sample, or for each step."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import EVERY_STEP, SAMPLES_SECOND, Scores
 from onehot_lint.facts.dialects import Op
 from onehot_lint.facts.events import LossApplied
+from onehot_lint.facts.modules import LAST_STEP
 from onehot_lint.facts.shapes import Shape, difference
 from onehot_lint.facts.verbs import Verb
-from onehot_lint.fixes.intents import InsertBefore, Intent, Remove, Wrap, need
+from onehot_lint.fixes.intents import InsertBefore, Intent, Remove, SetArgument, Wrap, need
 from onehot_lint.fixes.templates import SUBJECT, Code, Text
 from onehot_lint.remedies.heads import head_runs, need_alone, needed_width, revise_scores, set_setting
 from onehot_lint.remedies.plan import Plan, change
@@ -40,19 +41,35 @@ def _is_dense(use: LossApplied, site: Site) -> bool:
 
 @change
 def keep_last_step(plan: Plan, use: LossApplied) -> str:
-    """Only layers that take any rank may follow the recurrent one."""
+    option = _recurrent_layer(use, EVERY_STEP)
+    need(option.is_literal and structure.is_keyword_argument(option.frame.parsed.positions.parent(option.node)))
+    _revise(plan, use, Remove(option))
+    return "keep only the last step"
+
+
+@change
+def keep_every_step(plan: Plan, use: LossApplied) -> str:
+    """The labels must have a step for each of the input, which only the program's author knows."""
+    layer, shape = _recurrent_layer(use, LAST_STEP), Shape((None, None, use.scores.width))
+    need(all(each.truth.rank in (None, use.truth.rank) for each in plan.program.sharing_head(use.scores)))
+    need_alone(layer, use.scores)
+    intent = SetArgument(layer, "return_sequences", ["True"])
+    revise_scores(plan, use, [intent], lambda each: replace(each, shape=shape))
+    plan.assume("there is a label for each step of the input")
+    return "keep every step"
+
+
+def _recurrent_layer(use: LossApplied, note: str) -> Site:
+    """Only layers that take any rank may follow it."""
     step = use.scores.trail
-    while step.note != EVERY_STEP:
+    while step.note != note:
         if not step.passes and not (use.scores.activator and step.site.node is use.scores.activator.site.node):
             need(_is_dense(use, step.site))
             # A layer that is wrapped to run on each step needs the steps.
             _put_before(step.site, [])
         need(len(step.parents) == 1)
         step = step.parents[0]
-    option = step.site
-    need(option.is_literal and structure.is_keyword_argument(option.frame.parsed.positions.parent(option.node)))
-    _revise(plan, use, Remove(option))
-    return "keep only the last step"
+    return step.site
 
 
 @change

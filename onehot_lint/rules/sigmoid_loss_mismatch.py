@@ -47,8 +47,9 @@ def check(program: Program) -> Iterator[Fault]:
         changes = [swap_loss(every, takes="probabilities"), remove_activation(every, use.scores)]
         # Removal is the smaller change beside the loss, and the only one that holds under every option.
         removes_first = site.node is use.output.site.node or use.scores.soft
-        # Code that applies a sigmoid of its own was written for logits.
-        removes_first |= any(each.verb is Verb.SIGMOID for each in readings.of_output(program, use.scores))
+        # Code that applies a sigmoid of its own, or cuts at 0, was written for logits.
+        verbs = {each.verb for each in readings.of_output(program, use.scores)}
+        removes_first |= bool(verbs & {Verb.SIGMOID, Verb.CUT_AT_ZERO})
         yield of_scale(
             found,
             site,

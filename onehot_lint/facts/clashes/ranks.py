@@ -1,4 +1,4 @@
-"""Scores for each step or pixel, beside one label for each sample."""
+"""Scores for each step or pixel, beside one label for each sample, and the other way round."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from onehot_lint.facts.arrays import Form
 from onehot_lint.facts.clashes.registry import test_of
 from onehot_lint.facts.events import LossApplied
 from onehot_lint.facts.measures import Clash
+from onehot_lint.facts.modules import LAST_STEP
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.shapes import Dim, difference
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.values.scalars import integer
+from onehot_lint.values.trail import Step
 
 
 def kept_axes(use: LossApplied) -> list[Dim]:
@@ -55,6 +57,21 @@ def _axes_kept(_: Program, use: LossApplied) -> bool:
     # Some libraries let axes of size one pass, and a convolution may well have left no more.
     may_pass = use.row.target == "index" or labels.shape.is_column
     return not may_pass or (None in sizes and not _ends_in_convolution(use))
+
+
+def last_step(use: LossApplied) -> Step | None:
+    """The recurrent layer before the head, if it gives only its last step."""
+    return next((step for step in use.scores.trail.ancestry() if step.note == LAST_STEP), None)
+
+
+@test_of(Clash.STEPS_LOST)
+def _steps_lost(_: Program, use: LossApplied) -> bool:
+    labels = use.truth
+    if use.scores.rank != 2 or (integer(labels.shape.dim(1)) or 0) < 2 or not last_step(use):
+        return False
+    if use.row.target == "index":
+        return labels.rank == 2 and labels.form is Form.INDEX
+    return labels.rank == 3 and labels.form is Form.ONE_HOT and difference(labels.width, use.scores.width) == 0
 
 
 def _ends_in_convolution(use: LossApplied) -> bool:

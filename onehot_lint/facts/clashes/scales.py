@@ -14,7 +14,7 @@ from onehot_lint.facts.measures import Clash, Row, Scale
 from onehot_lint.facts.modules import Backpropagated
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import LOOKS, Verb
-from onehot_lint.values.scalars import Const, flag
+from onehot_lint.values.scalars import Const, flag, integer
 
 
 def _gets(use: LossApplied, takes: Scale, *given: str) -> bool:
@@ -113,7 +113,16 @@ def _are_trained_as_logits(scores: Array, program: Program) -> TypeGuard[Scores]
 
 @test_of(Clash.LOGITS_FOR_METRIC)
 def _logits_for_metric(program: Program, use: MetricApplied) -> bool:
+    """A metric that only ranks two classes wants probabilities once it is told that there are more."""
+    if use.row.keywords and not _is_told_of_many_classes(use):
+        return False
     return _are_trained_as_logits(use.predicted, program)
+
+
+def _is_told_of_many_classes(use: MetricApplied) -> bool:
+    scores, truth = use.predicted, use.expected
+    is_told = not use.options.keys().isdisjoint(use.row.keywords)
+    return is_told and scores.rank == 2 and (integer(scores.shape.last) or 0) > 2 and truth.rank == 1
 
 
 def logits_setting(row: Row) -> tuple[str, str]:

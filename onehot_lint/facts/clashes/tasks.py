@@ -68,7 +68,9 @@ def _predicts_more_than_two(program: Program, use: Judged) -> bool:
 
 @test_of(Clash.ROWS_FOR_TWO_CLASSES)
 def _rows_for_two_classes(_: Program, use: MetricApplied) -> bool:
-    return _is_indicator(use.expected) and _is_indicator(use.predicted)
+    truth, predicted = use.expected, use.predicted
+    is_cut_alike = forms.is_thresholded(predicted) and difference(truth.shape.last, predicted.shape.last) == 0
+    return _is_indicator(truth) and (_is_indicator(predicted) or is_cut_alike)
 
 
 def _is_indicator(array: Array) -> bool:

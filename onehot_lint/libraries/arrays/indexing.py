@@ -53,9 +53,9 @@ def get(call: Call) -> Value:
 
 def _note_reading(call: Call, array: Array, parts: list[Value]) -> None:
     """A subscript only passes values on, but some show what the program takes the array for."""
-    if array.rank != 1:
+    if array.rank not in (0, 1):
         return
-    if isinstance(array, Labels) and sum(not (is_new_axis(part) or is_ellipsis(part)) for part in parts) == 2:
+    if isinstance(array, Labels) and sum(not (is_new_axis(part) or is_ellipsis(part)) for part in parts) > array.rank:
         array.trail.use(call.site, "column by position", call.args)
     elif isinstance(array, Scores) and array.class_axis == -1 and (integer(parts[0]) or 0) > 0:
         array.trail.use(call.site, "later score", call.args)

@@ -136,8 +136,13 @@ def argmin(call: Call) -> Value:
 @library.function("torch.topk")
 def top(call: Call) -> Value:
     array = as_array(call, call.first)
+    count, axis = call.value(1, "k"), axis_of(call, 2, -1)
     call.ignore_others()
-    return Instance(call.site, (PAIR,), {"values": Array(call.passing(array)), "indices": call.unknown()})
+    indices: Value = call.unknown()
+    if isinstance(array, Scores) and array.rank == 2 and array.shape.from_end(axis) == array.class_axis == -1:
+        shape, step = array.shape.with_last(count), call.step("the best classes", array)
+        indices = Labels(step, shape, "int64", "torch", array.many, array.batch, predicted_by=array.model)
+    return Instance(call.site, (PAIR,), {"values": Array(call.passing(array)), "indices": indices})
 
 
 @library.method(PAIR, "__iter__", "__getitem__")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from onehot_lint.facts.arrays import EVERY_STEP, Activator, Array, Head, Scores, is_logits
+from onehot_lint.facts.modules import LAST_STEP
 from onehot_lint.facts.shapes import MATRIX, UNKNOWN_SHAPE, Shape, of_rank
 from onehot_lint.flow.library import Call
 from onehot_lint.libraries.arrays import activations
@@ -182,6 +183,8 @@ def _recurrent(call: Call, made: Call, array: Array) -> Array | None:
     result = plain(call, array, shape=Shape((None, steps, units) if every_step else (None, units)))
     if every_step and (option := cell.arg(None, "return_sequences")) and option.written:
         result.trail.site, result.trail.note = option.site, EVERY_STEP
+    elif not every_step and not cell.has("return_sequences"):
+        result.trail.site, result.trail.note = cell.site, LAST_STEP
     return result
 
 

@@ -14,7 +14,7 @@ _ANY_CROSS_ENTROPY = {
     **dict.fromkeys((Clash.TEXT, Clash.SPARSE), RAISES),
     **dict.fromkeys((Clash.WEIGHTS_WITHOUT_KEYS, Clash.WEIGHT_KEYS_REFUSED), RAISES),
     **dict.fromkeys((Clash.WEIGHT_KEYS_SHIFTED, Clash.SWAPPED), MISLEADS),
-    **dict.fromkeys((Clash.AXES_KEPT, Clash.SWAPPED_LOGITS), FAILS),
+    **dict.fromkeys((Clash.AXES_KEPT, Clash.STEPS_LOST, Clash.SWAPPED_LOGITS), FAILS),
     Clash.MULTI_LABEL: FAILS,
     Clash.NOT_PROBABILITIES: FAILS,
     Clash.RELU_OR_TANH_FOR_PROBABILITIES: MISLEADS,

@@ -49,7 +49,7 @@ METRICS = (
     Row("confusion_matrix", harm=_OF_SINGLE_CLASSES, aliases=("ConfusionMatrixDisplay.from_predictions",)),
     *_rows("balanced_accuracy_score", _OF_SINGLE_CLASSES | _ONE_WAY),
     *_rows("cohen_kappa_score matthews_corrcoef", _OF_SINGLE_CLASSES),
-    Row("roc_auc_score", harm=_OF_ONE_SCORE, keywords=("multi_class",)),
+    Row("roc_auc_score", harm=_OF_ONE_SCORE | {Clash.LOGITS_FOR_METRIC: Harm.RAISES}, keywords=("multi_class",)),
     *_rows("roc_curve precision_recall_curve", _OF_ONE_SCORE | _OF_THE_POSITIVE),
     Row("average_precision_score", harm=_OF_SCORES),
     Row("top_k_accuracy_score", harm={Clash.SCORES_FOR_TRUTH: Harm.RAISES}),
