@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
-from onehot_lint.facts.events import Decoded
+from onehot_lint.facts.events import Decoded, LossApplied
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import Verb
@@ -36,7 +36,7 @@ def _is_flat(value: Value) -> bool:
 
 def _needs_width(reader: Reader) -> bool:
     if reader.verb is Verb.SHAPE:
-        return structure.is_read_of_width(reader.site.frame.parsed.positions.parent(reader.site.node))
+        return _axis_read(reader) == "1"
     if reader.verb in (Verb.MULTIPLY, Verb.SUBTRACT):
         return any(_is_row_of_predictions(arg.value) for arg in reader.operands)
     return reader.verb is Verb.COLUMN_BY_POSITION and _is_flat(reader.operands[0].value)
@@ -46,6 +46,19 @@ def _is_row_of_predictions(value: Value) -> bool:
     if not isinstance(value, Array) or value.rank == 1 or (integer(value.shape.last) or 0) < 2:
         return False
     return isinstance(value, Scores) or Verb.PREDICT in map(uses.verb_of, value.trail.ancestry())
+
+
+def unknown_since(use: LossApplied) -> Iterator[Reader]:
+    """What reads these labels, or another split of them, after the loss and in a way that may need either form."""
+    for reader in uses.of_all_splits(use.truth):
+        may_want_width = reader.verb is Verb.SHAPE and flat_operand(reader) and _axis_read(reader) == "-1"
+        counts_classes = use.truth.is_rows and uses.name_of(reader.site) in ("sum", "mean")
+        if reader.site.tick > use.site.tick and (may_want_width or (reader.verb is Verb.OTHER and not counts_classes)):
+            yield reader
+
+
+def _axis_read(reader: Reader) -> str:
+    return structure.axis_read(reader.site.frame.parsed.positions.parent(reader.site.node))
 
 
 def ranked_in_vain(program: Program, labels: Array) -> list[Decoded]:

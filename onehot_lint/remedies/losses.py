@@ -15,7 +15,7 @@ from onehot_lint.facts.program import Program
 from onehot_lint.facts.verbs import ANY_VERB, LOOKS, Verb
 from onehot_lint.fixes.intents import Remove, Rename, Replace, SetArgument, Wrap, need, set_argument
 from onehot_lint.fixes.templates import Quoted, Symbol, literal, spell
-from onehot_lint.remedies.label_readers import decode_for_readers, stop_ranking_ids
+from onehot_lint.remedies.label_readers import decode_for_readers, doubt_unknown_readers, stop_ranking_ids
 from onehot_lint.remedies.operands import match_ranks
 from onehot_lint.remedies.plan import Plan, change
 from onehot_lint.remedies.spelling import argmax, is_spelt_out, literal_of
@@ -176,6 +176,7 @@ def follow_metrics(plan: Plan) -> None:
             plan.edit(Wrap(side.arg.site, argmax(plan, side.array, side.arg.site)))
     decode_for_readers(plan)
     stop_ranking_ids(plan)
+    doubt_unknown_readers(plan)
     altered = [use for use, after in plan.after.items() if _set_up(program, after) != _set_up(program, use)]
     loops = [each for use in altered if use.role == "call" for each in program.measuring(use.scores)]
     for use in (*altered, *loops):

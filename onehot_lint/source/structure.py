@@ -201,10 +201,10 @@ def is_read_of_shape(node: cst.CSTNode) -> bool:
     )
 
 
-def is_read_of_width(node: cst.CSTNode) -> bool:
-    """`y.shape[1]`."""
+def axis_read(node: cst.CSTNode) -> str:
+    """The `1` of `y.shape[1]`, as it is written."""
     index = node.slice[0].slice if isinstance(node, cst.Subscript) and is_read_of_shape(node) else None
-    return isinstance(index, cst.Index) and isinstance(index.value, cst.Integer) and index.value.evaluated_value == 1
+    return syntax.code(index.value) if isinstance(index, cst.Index) else ""
 
 
 def is_item_of_comprehension(node: cst.CSTNode, parent: Parent) -> bool:
