@@ -67,15 +67,9 @@ class Notebook:
 
     def cell_of(self, site: Site) -> int:
         """The cell whose run led to a site. 0 for the top level of another file."""
-        top = at_top(site).frame.parsed.cell
+        top = site.outermost.frame.parsed.cell
         return (top.number or 0) if top.path == self.path else 0
 
     def has_lost_run(self, after: int, before: int) -> bool:
         """Whether some run between two counts has left no cell: it was of one that ran again, or was deleted."""
         return len({count for count in self.counts.values() if after < count < before}) < before - after - 1
-
-
-def at_top(site: Site) -> Site:
-    while site.frame.caller is not None:
-        site = site.frame.caller
-    return site

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import PRINTED, Array, Labels
 from onehot_lint.facts.events import LossApplied
-from onehot_lint.facts.notebooks import Overwrite, at_top
+from onehot_lint.facts.notebooks import Overwrite
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Guard, Move, need
 from onehot_lint.fixes.templates import Code, Text, spell
@@ -54,7 +54,7 @@ def _need_same_on_each_run(overwrite: Overwrite, overwrites: Sequence[Overwrite]
     """After `y = encoder.fit_transform(y)` in the same cell, a test of `y` cannot tell a second run from the first."""
     first, guarded = overwrite.repeats or overwrite, {each.after.trail for each in overwrites}
     step = first.before.trail
-    while step not in guarded and step.parents and at_top(step.site).frame is first.statement.frame:
+    while step not in guarded and step.parents and step.site.outermost.frame is first.statement.frame:
         need(step.note == PRINTED or (step.passes and uses.verb_of(step) is not Verb.RESHAPE))
         step = step.parents[0]
 

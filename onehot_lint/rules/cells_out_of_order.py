@@ -25,7 +25,7 @@ from onehot_lint.facts.arrays import Labels
 from onehot_lint.facts.clashes import clashes
 from onehot_lint.facts.events import EstimatorUsed, IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Harm
-from onehot_lint.facts.notebooks import Notebook, at_top
+from onehot_lint.facts.notebooks import Notebook
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.remedies.cells import move_to_where_it_ran
 from onehot_lint.rules.shared.fault import Fault, activations
@@ -97,7 +97,7 @@ def _makers(notebook: Notebook, meeting: _Meeting) -> dict[int, list[Site]]:
     sites = [*(step.site for step in meeting.labels.trail.ancestry() if not step.passes), *meeting.parts]
     found: dict[int, list[Site]] = {}
     for site in sorted(sites, key=lambda site: site.tick):
-        found.setdefault(notebook.cell_of(site), []).append(at_top(site))
+        found.setdefault(notebook.cell_of(site), []).append(site.outermost)
     return {number: own for number, own in found.items() if number}
 
 

@@ -33,7 +33,6 @@ from onehot_lint.facts.arrays import FEW_ROWS, SUBSET, Form, Labels, split_of
 from onehot_lint.facts.counted import is_counted, tracing
 from onehot_lint.facts.events import Decoded, IndexEncoded, LossApplied
 from onehot_lint.facts.measures import Harm
-from onehot_lint.facts.notebooks import at_top
 from onehot_lint.facts.program import Program, grouped
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import Verb
@@ -164,7 +163,7 @@ def _runs_on_batches(program: Program, event: IndexEncoded) -> bool:
 
 def _runs_once(event: IndexEncoded) -> bool:
     """No loop is on the way to it. The way to a function that nothing calls starts at its name, and may hide one."""
-    return not event.repeated and at_top(event.site).has_call
+    return not event.repeated and event.site.outermost.has_call
 
 
 def _may_lack_a_class(labels: Labels) -> bool:

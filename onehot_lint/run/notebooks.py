@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from onehot_lint import rules
 from onehot_lint.facts.measures import Harm
-from onehot_lint.facts.notebooks import LabelError, Notebook, at_top
+from onehot_lint.facts.notebooks import LabelError, Notebook
 from onehot_lint.facts.program import Program
 from onehot_lint.flow.interpreter import Interpreter
 from onehot_lint.inputs import outputs
@@ -96,6 +96,8 @@ def _cause(code: str) -> str:
 def _likeliest_site(flow: Interpreter, notebook: Notebook, number: int) -> Site | None:
     """The cell's last call that has to do with labels, or else its last statement."""
     end = notebook.ends[number]
-    calls = (at_top(each.site) for each in reversed(flow.events) if at_top(each.site).frame.parsed is end.frame.parsed)
+    calls = (
+        each.site.outermost for each in reversed(flow.events) if each.site.outermost.frame.parsed is end.frame.parsed
+    )
     body = end.frame.parsed.tree.body
     return next(calls, None) or (Site(body[-1], end.frame) if body else None)

@@ -156,6 +156,11 @@ class Site(Truthy):
         return (self.place, *(self.frame.caller.calls if self.frame.caller else ()))
 
     @property
+    def outermost(self) -> Site:
+        """The call at the top of a module or a cell that led here."""
+        return self.frame.caller.outermost if self.frame.caller else self
+
+    @property
     def quote(self) -> str:
         """The code on one short line, for a message."""
         text = " ".join(syntax.code(self.node).split())
