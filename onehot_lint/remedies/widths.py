@@ -226,7 +226,9 @@ def widen(plan: Plan, splits: Splits, faulty: Splits) -> str:
 @change
 def widen_to_head(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     count = need(faulty[0].scores.width)
-    splits = [each for use in plan.program.splits(faulty[0]) if isinstance(each := use.truth.encoding, IndexEncoded)]
+    met = {use.truth.encoding for use in plan.program.splits(faulty[0])}
+    groups = plan.program.by_labels(plan.program.all(IndexEncoded))
+    splits = [each for group in groups if not met.isdisjoint(group) for each in group]
     widths, heads = _widths(plan, need(splits))
     need(not any(difference(head.value, count) for head in heads) and counts.covers(count, [e.labels for e in splits]))
     # A shorter list of names sides with the encoder, and has no name for the spare outputs.
