@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from onehot_lint.facts import uses
 from onehot_lint.facts.arrays import Array, Form, Labels, Scores
-from onehot_lint.facts.events import Decoded, LossApplied
+from onehot_lint.facts.events import Decoded, EstimatorUsed, LossApplied, MetricApplied
 from onehot_lint.facts.program import Program
 from onehot_lint.facts.uses import Reader
 from onehot_lint.facts.verbs import Verb
@@ -19,8 +19,12 @@ from onehot_lint.values.trail import Step, Use
 _BY_POSITIONS = frozenset({"gather", "scatter", "scatter_", "take_along_dim", "index_select"})
 
 
-def missing_widths(labels: Value) -> list[Reader]:
+def missing_widths(program: Program, labels: Value) -> list[Reader]:
     """Each `y.shape[1]`, `y[:, i]` or `y * scores` that fails because these labels, or another split, are flat."""
+    return program.once_for_all_splits(_missing_widths, labels)
+
+
+def _missing_widths(_: Program, labels: Value) -> list[Reader]:
     origins = set(labels.trail.origins())
     flat = ((each, flat_operand(each)) for each in uses.of_all_splits(labels))
     return [each for each, step in flat if step and not origins.isdisjoint(step.origins()) and _needs_width(each)]
@@ -48,13 +52,21 @@ def _is_row_of_predictions(value: Value) -> bool:
     return isinstance(value, Scores) or Verb.PREDICT in map(uses.verb_of, value.trail.ancestry())
 
 
-def unknown_since(use: LossApplied) -> Iterator[Reader]:
+def unknown_since(program: Program, use: LossApplied) -> Iterator[Reader]:
     """What reads these labels, or another split of them, after the loss and in a way that may need either form."""
-    for reader in uses.of_all_splits(use.truth):
-        may_want_width = reader.verb is Verb.SHAPE and flat_operand(reader) and _axis_read(reader) == "-1"
+    for reader in program.once_for_all_splits(_unknown_readers, use.truth):
         counts_classes = use.truth.is_rows and uses.name_of(reader.site) in ("sum", "mean")
-        if reader.site.tick > use.site.tick and (may_want_width or (reader.verb is Verb.OTHER and not counts_classes)):
+        if reader.site.tick > use.site.tick and not counts_classes:
             yield reader
+
+
+def _unknown_readers(program: Program, labels: Value) -> list[Reader]:
+    def may_want_width(reader: Reader) -> bool:
+        return reader.verb is Verb.SHAPE and flat_operand(reader) is not None and _axis_read(reader) == "-1"
+
+    modelled = {each.site.place for kind in (LossApplied, MetricApplied, EstimatorUsed) for each in program.all(kind)}
+    others = (each for each in uses.of_all_splits(labels) if each.site.place not in modelled)
+    return [each for each in others if each.verb is Verb.OTHER or may_want_width(each)]
 
 
 def _axis_read(reader: Reader) -> str:

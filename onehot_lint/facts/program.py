@@ -74,12 +74,20 @@ class Program:
         self._by_type = grouped(events, lambda event: type(event).__name__)
         self._by_place = grouped(events, lambda event: (type(event).__name__, event.site.place))
         self._lineages: dict[Value, frozenset[Calls]] = {}
+        self._by_origins: dict[Hashable, object] = {}
         counted = {each.site.place for each in self.all(IndexEncoded) if infers_its_width(self, each)}
         for event in self.all(IndexEncoded) if counted else ():
             event.inferred |= event.site.place in counted and is_counted(event)
 
     def all(self, kind: type[E]) -> list[E]:
         return cast("list[E]", self._by_type.get(kind.__name__, []))
+
+    def once_for_all_splits(self, question: Callable[[Program, Value], T], labels: Value) -> T:
+        """For an answer that follows from the labels' origins alone. Many losses may share those."""
+        key = question, *labels.trail.origins()
+        if key not in self._by_origins:
+            self._by_origins[key] = question(self, labels)
+        return cast("T", self._by_origins[key])
 
     def at_same_place(self, event: E) -> list[E]:
         """Every run of the same call: more than one where a helper has several callers."""

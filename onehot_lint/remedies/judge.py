@@ -59,7 +59,7 @@ def judged(
     need(all(_is_written_out(program, intent.site) for intent in plan.intents.values()))
     disturbed = [each for each in plan.disturbed if each.reader.site.place not in plan.followed]
     need(not any(each.is_broken for each in disturbed))
-    need(all(each.site.place in plan.followed for event in runs for each in _missing_widths(event)))
+    need(all(each.site.place in plan.followed for event in runs for each in _missing_widths(program, event)))
 
     handed_out = {key for intent in plan.intents.values() for key in _handed_out(program, intent.site)}
     # What one caller's data calls for need not suit a caller that is out of view.
@@ -84,10 +84,10 @@ def _faults(program: Program, use: LossApplied) -> dict[Hashable, Harm]:
     return {(n, clash): harm for n, row in rows for clash, harm in clashes(program, use, row).items()}
 
 
-def _missing_widths(event: Event) -> list[Reader]:
+def _missing_widths(program: Program, event: Event) -> list[Reader]:
     """A program that reads the width of flat labels was written for rows, and fails until it gets them."""
     labels = event.labels if isinstance(event, LossApplied) else event.given if isinstance(event, Decoded) else None
-    return label_readings.missing_widths(labels) if isinstance(labels, Labels) else []
+    return label_readings.missing_widths(program, labels) if isinstance(labels, Labels) else []
 
 
 def _raises(program: Program, use: LossApplied) -> bool:
@@ -128,7 +128,7 @@ def _traits(labels: Labels) -> tuple[Hashable, ...]:
 def _weigh_other_splits(plan: Plan) -> None:
     """A split that keeps its labels, while those of another are rewritten, must be shown not to have the same fault."""
     for use, after in plan.after.items():
-        for other in plan.program.losses:
+        for other in () if after.labels is use.labels else plan.program.losses:
             if plan.state(other).labels is not other.labels or not _may_be_split(other, use):
                 continue
             need(not _keeps_old_numbers(plan.program, other, use, after.truth))
@@ -141,9 +141,10 @@ def _weigh_other_splits(plan: Plan) -> None:
 
 def _may_be_split(other: LossApplied, use: LossApplied) -> bool:
     """It meets the same kind of loss, and is not shown to have both another model and labels from another source."""
+    if other is use or other.row is not use.row or other.role == "compile":
+        return False
     heads = {each.scores.head and each.scores.head.site for each in (other, use)}
-    is_related = len(heads) == 1 or None in heads or source_of(other.truth) is source_of(use.truth)
-    return is_related and other is not use and other.row is use.row and other.role != "compile"
+    return len(heads) == 1 or None in heads or source_of(other.truth) is source_of(use.truth)
 
 
 def _is_split(program: Program, other: LossApplied, use: LossApplied) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from onehot_lint.facts import forms, label_readings, predictions, uses
 from onehot_lint.facts.arrays import Form, Labels
 from onehot_lint.facts.dialects import Op
-from onehot_lint.facts.events import Decoded, EstimatorUsed, LossApplied, MetricApplied
+from onehot_lint.facts.events import Decoded, LossApplied
 from onehot_lint.facts.verbs import Verb
 from onehot_lint.fixes.intents import Replace, Unwrap, Wrap, need
 from onehot_lint.fixes.templates import Code, Text, spell
@@ -59,14 +59,11 @@ def stop_ranking_ids(plan: Plan) -> None:
 
 def doubt_unknown_readers(plan: Plan) -> None:
     """The loss shows that the labels were taken for another form, and so may be by later code that has never run."""
-    modelled = {
-        event.site.place for kind in (LossApplied, MetricApplied, EstimatorUsed) for event in plan.program.all(kind)
-    }
-    mended = {intent.site.place for intent in plan.intents.values()}
+    program, mended = plan.program, {intent.site.place for intent in plan.intents.values()}
     for use in plan.after:
         if (use.row.target == "one-hot" and forms.is_ids(use)) or (use.row.target == "index" and use.truth.is_rows):
-            for reader in label_readings.unknown_since(use):
-                if reader.site.place not in modelled and mended.isdisjoint(arg.site.place for arg in reader.operands):
+            for reader in label_readings.unknown_since(program, use):
+                if mended.isdisjoint(arg.site.place for arg in reader.operands):
                     plan.doubt()
 
 

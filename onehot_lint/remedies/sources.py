@@ -22,7 +22,7 @@ from onehot_lint.values.trail import Step
 def encode_at_source(plan: Plan, faulty: Sequence[LossApplied]) -> str:
     """At the last assignment that all the losses, and all the reads of the width, get their labels from."""
     first, losses = faulty[0], plan.program.sharing_loss(faulty[0])
-    reads, count = label_readings.missing_widths(first.truth), first.scores.width
+    reads, count = label_readings.missing_widths(plan.program, first.truth), first.scores.width
     wanting = {*(use.truth.trail for use in losses), *map(label_readings.flat_operand, reads)}
     shared = (step for step in first.truth.trail.ancestry(passing_only=True) if wanting <= set(uses.passed_on(step)))
     source = need(next(filter(_is_assigned, shared), None))

@@ -46,7 +46,7 @@ def check(program: Program) -> Iterator[Fault]:
         holds = "class indices" if use.truth.form is Form.INDEX else "one value for each sample"
         site = target_site(use) if twin(program, use) else loss_site(use)
         message = f"{loss_name(use)} needs one-hot labels, but {target_name(use)} holds {holds}"
-        if reads := label_readings.missing_widths(use.truth):
+        if reads := label_readings.missing_widths(program, use.truth):
             decodings = predictions.taken_for_rows(program, use.truth)
             fault = of_labels(found, site, message, "one-hot encode them where they are made", encode_at_source(every))
             notes = [(reads[0].site, "this needs one-hot rows too")]

@@ -71,17 +71,21 @@ class Callers:
 
     def _through_loaders(self, top: str, names: set[str]) -> Iterator[str]:
         """The files that may find one of the names in a module that they load, or that another file loads for them."""
-        index = (self._with_excluded or self._reach).index
         lookups = [form.format(name) for name in names for form in _LOOKUPS]
         for loader in self._loaders:
-            links = index.links_to(loader)
+            taken = self._taken_from(loader)
             if top not in self._surveys.definitions(loader):
-                yield from (link.importer for link in links if link.name == top)
+                yield from (importer for importer, name in taken if name == top)
                 if self._has_any(loader, names):
                     yield loader
-            for path in {loader, *(link.importer for link in links)}:
+            for path in {loader, *(importer for importer, _ in taken)}:
                 if self._has_any(path, names) and self._surveys.spells(path, lookups):
                     yield path
+
+    def _taken_from(self, module: str) -> list[list[str]]:
+        """Each importer, with the name that it takes."""
+        index = (self._with_excluded or self._reach).index
+        return index.recall(f"links {module}", lambda: [[each.importer, each.name] for each in index.links_to(module)])
 
     def _has_any(self, path: str, names: Iterable[str]) -> bool:
         return not self._surveys.words(path).isdisjoint(names)
