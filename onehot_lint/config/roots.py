@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
+_REMEMBERED = 4096
 
 
-def upwards(folder: str) -> Iterator[str]:
-    yield folder
+@lru_cache(_REMEMBERED)
+def upwards(folder: str) -> tuple[str, ...]:
+    found = [folder]
     while folder != (folder := os.path.dirname(folder)):
-        yield folder
+        found.append(folder)
+    return tuple(found)
 
 
 def is_within(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+    return _ended(path).startswith(_ended(folder))
+
+
+@lru_cache(_REMEMBERED)
+def _ended(path: str) -> str:
+    return os.path.join(path, "")
 
 
 def is_work_tree(folder: str) -> bool:
@@ -48,7 +55,10 @@ def shared_git_folder(top: str) -> str:
 
 def is_too_wide(folder: str) -> bool:
     """Whether a folder holds much besides one project, and so is not to be searched whole."""
-    homes, shared = _homes_and_shared()
+    return _is_too_wide(folder, *_homes_and_shared())
+
+
+def _is_too_wide(folder: str, homes: tuple[str, str], shared: frozenset[str]) -> bool:
     if folder in homes:
         return not (is_work_tree(folder) and _holds(folder, *_PROJECT_FILES))
     return folder == os.path.dirname(folder) or (folder in shared and not _holds(folder, ".git", "pyproject.toml"))
@@ -75,10 +85,14 @@ def package_root(folder: str) -> str:
 
 def _candidates(folder: str) -> list[str]:
     """A checkout of dotfiles does not make a project of all that is in a home folder."""
-    above = list(upwards(folder))
+    above = upwards(folder)
     homes, shared = _homes_and_shared()
     end = next((at + 1 for at, each in enumerate(above) if each in homes), None)
-    return [each for each in above[:end] if not ((each in shared or each == above[-1]) and is_too_wide(each))]
+    return [
+        each
+        for each in above[:end]
+        if not ((each in shared or each == above[-1]) and _is_too_wide(each, homes, shared))
+    ]
 
 
 def _homes_and_shared() -> tuple[tuple[str, str], frozenset[str]]:
@@ -116,7 +130,7 @@ def _is_submodule(top: str) -> bool:
 
 
 def _holds(folder: str, *names: str) -> bool:
-    return any(os.access(os.path.join(folder, name), os.F_OK) for name in names)
+    return any(os.access(_ended(folder) + name, os.F_OK) for name in names)
 
 
 def _pointed_to(folder: str, name: str) -> str | None:
