@@ -82,8 +82,9 @@ def _is_numeric(item: Value) -> bool:
 
 def _may_break(node: cst.For) -> bool:
     below = list(syntax.walk(node.body))
-    inner = {each for loop in below if isinstance(loop, cst.For | cst.While) for each in syntax.walk(loop.body)}
-    return any(isinstance(each, cst.Break) and each not in inner for each in below)
+    breaks = {each for each in below if isinstance(each, cst.Break)}
+    inner = (each for loop in below if isinstance(loop, cst.For | cst.While) for each in syntax.walk(loop.body))
+    return bool(breaks and breaks.difference(inner))
 
 
 def run_while(flow: Interpreter, node: cst.While) -> bool:
